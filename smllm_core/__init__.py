@@ -1,0 +1,1 @@
+"""Check smllm machine files."""

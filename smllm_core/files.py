@@ -1,0 +1,116 @@
+"""The only way in which a check sees the disk."""
+
+import codecs
+import os
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from smllm_core.syntax.source import Source
+
+MAX_BYTES = 8 * 2**20
+
+
+class Unreadable(NamedTuple):
+    """Why a file has no text. `reason` completes a sentence that starts with the file's name."""
+
+    reason: str
+    missing: bool = False
+
+
+TOO_LARGE = Unreadable("is larger than the limit of 8 MiB; make it smaller")
+
+
+class Files:
+    """One look at the disk, with an editor's buffers laid over it.
+
+    `seen` holds every file and folder that was asked for, found or not: a result can change only when one of
+    those files does, or an entry of one of those folders.
+    """
+
+    def __init__(self, buffers: Mapping[Path, str] | None = None) -> None:
+        self.seen: set[Path] = set()
+        self._buffers = buffers or {}
+        self._texts: dict[Path, Source | Unreadable] = {}
+        self._names: dict[Path, frozenset[str]] = {}
+
+    def read(self, path: Path) -> Source | Unreadable:
+        path = self._note(path)
+        if path not in self._texts:
+            buffer = self._buffers.get(path)
+            self._texts[path] = _read(path) if buffer is None else from_text(path, buffer)
+        return self._texts[path]
+
+    def names(self, folder: Path) -> frozenset[str]:
+        """What a folder holds; nothing when it cannot be listed."""
+        folder = self._note(folder)
+        if folder not in self._names:
+            try:
+                on_disk = os.listdir(folder)
+            except (OSError, ValueError):
+                on_disk = []
+            self._names[folder] = frozenset([*on_disk, *(p.name for p in self._buffers if p.parent == folder)])
+        return self._names[folder]
+
+    def is_folder(self, path: Path) -> bool:
+        return os.path.isdir(self._note(path))
+
+    def _note(self, path: Path) -> Path:
+        path = absolute(path)
+        self.seen.add(path)
+        return path
+
+
+class Folder(NamedTuple):
+    """The folder that a machine's or a config's relative paths start from."""
+
+    files: Files
+    path: Path
+
+    def read(self, relative: str) -> Source | Unreadable:
+        return self.files.read(self.path / relative)
+
+
+def absolute(path: Path) -> Path:
+    """The path without `..`, and with its symlinks kept unless a `..` steps out of one."""
+    if ".." not in path.parts or "\0" in str(path):
+        return path.absolute()
+    short, real = os.path.abspath(path), os.path.realpath(path)
+    return Path(short if os.path.realpath(short) == real else real)
+
+
+def from_text(path: Path, text: str) -> Source | Unreadable:
+    """Unsaved text, held to the same terms as the file that it would become."""
+    return from_bytes(path, text[: MAX_BYTES + 1].encode(errors="surrogatepass"))
+
+
+def from_bytes(path: Path, data: bytes) -> Source | Unreadable:
+    if len(data) > MAX_BYTES:
+        return TOO_LARGE
+    try:
+        return Source(path, data.decode())
+    except UnicodeDecodeError as error:
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return Unreadable("is UTF-16, which smllm does not read; save it as UTF-8")
+        if b"\0" in data:
+            return Unreadable("is binary, not UTF-8 text; check that it is the right file")
+        line = data.count(b"\n", 0, error.start) + 1
+        return Unreadable(f"is not UTF-8 (byte 0x{data[error.start]:02X} on line {line}); save it as UTF-8")
+
+
+def _read(path: Path) -> Source | Unreadable:
+    try:
+        # Opening a pipe would wait for a writer, and a device may never end.
+        mode = path.stat().st_mode
+        if not stat.S_ISREG(mode):
+            kind = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
+            return Unreadable(f"is {kind}; name a regular file")
+        with path.open("rb") as file:
+            return from_bytes(path, file.read(MAX_BYTES + 1))
+    except (FileNotFoundError, NotADirectoryError):
+        return Unreadable("does not exist; create it, or correct the path", missing=True)
+    except OSError as error:
+        return Unreadable(f"cannot be opened ({(error.strerror or 'no reason given').lower()})")
+    except ValueError:
+        return Unreadable("has a character in its name that no path can hold; correct the path")

@@ -1,0 +1,82 @@
+"""What a check reports."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from smllm_core.syntax.source import Position, Source, Span
+
+Level = Literal["error", "warning", "info"]
+
+
+class Location(NamedTuple):
+    """A token in a file, or the whole file when there is no span."""
+
+    source: Source
+    span: Span | None = None
+
+    @property
+    def file(self) -> Path:
+        return self.source.path
+
+    @property
+    def start(self) -> Position | None:
+        return self.span and self.source.position(self.span.start)
+
+    @property
+    def end(self) -> Position | None:
+        return self.span and self.source.position(self.span.end)
+
+
+class Related(NamedTuple):
+    """Another place that explains a finding, such as the first of two duplicates."""
+
+    location: Location
+    message: str
+
+
+class Edit(NamedTuple):
+    """Replace a span of the finding's own file."""
+
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    """A way to mend a finding. A safe one keeps the author's evident meaning; any other is a suggestion."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Finding:
+    """One mistake. `line` and `path` are the runtime's; `location` is the token at fault, maybe on a later line."""
+
+    level: Level
+    rule: str
+    message: str
+    location: Location
+    line: int | None = None
+    path: str = ""
+    related: tuple[Related, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+
+    @property
+    def file(self) -> Path:
+        return self.location.file
+
+    @property
+    def text(self) -> str:
+        """The message after the path that it is about."""
+        return f"{self.path}: {self.message}" if self.path else self.message
+
+
+def ordered(findings: Iterable[Finding]) -> list[Finding]:
+    """By file, then line (none first), with exact duplicates once."""
+    unique: dict[tuple[str, int, str, str, str], Finding] = {}
+    for found in findings:
+        unique.setdefault((found.file.as_posix(), found.line or 0, found.level, found.rule, found.text), found)
+    return [unique[key] for key in sorted(unique, key=lambda key: (*key[:2], unique[key].location.span or ()))]

@@ -1,0 +1,1 @@
+"""The one description of every key, and what is derived from it."""

@@ -1,0 +1,1 @@
+"""What a param's value must match: Rust patterns and JSON Schemas."""

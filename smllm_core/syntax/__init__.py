@@ -1,0 +1,1 @@
+"""Source text, and YAML read into a tree with spans."""

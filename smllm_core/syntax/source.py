@@ -1,0 +1,62 @@
+"""A file's text and its lines."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+BOM = "\ufeff"
+# Not str.splitlines: neither the runtime nor an editor ends a line at U+2028, U+0085 or a form feed.
+LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Span(NamedTuple):
+    """Character offsets into `Source.text`; `end` is exclusive."""
+
+    start: int
+    end: int
+
+
+class Position(NamedTuple):
+    """A line and a column in characters, both counted from 1."""
+
+    line: int
+    column: int
+
+
+class Source:
+    """The text of one file. A BOM is kept apart, so offsets are the same with and without one."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self.path = path
+        self.bom = BOM if text.startswith(BOM) else ""
+        self.text = text.removeprefix(BOM)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+
+    @cached_property
+    def newline(self) -> str:
+        """The line end that the file uses."""
+        first = LINE_END.search(self.text)
+        return first[0] if first else "\n"
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
+    def position(self, offset: int) -> Position:
+        line = self.line(offset)
+        return Position(line, offset - self.line_starts[line - 1] + 1)
+
+    def line_span(self, line: int) -> Span:
+        """The text of a line, without its line end."""
+        start = self.line_starts[line - 1]
+        if line == len(self.line_starts):
+            return Span(start, len(self.text))
+        after = self.line_starts[line]
+        return Span(start, after - (2 if self.text.endswith("\r\n", start, after) else 1))
+
+    def __getitem__(self, span: Span) -> str:
+        return self.text[span.start : span.end]

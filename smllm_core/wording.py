@@ -1,0 +1,64 @@
+"""Pieces that messages are made of."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from itertools import islice
+
+_LONGEST_QUOTE = 60
+_LONGEST_LIST = 12
+_LONGEST_NAME = 64
+_FEW_NAMES = 40
+
+
+def quoted(text: str) -> str:
+    """An author's text inside a message, cut when it is long."""
+    if not text.strip():
+        return f'"{text[:_LONGEST_QUOTE]}"'
+    return f"`{text[:_LONGEST_QUOTE]}…`" if len(text) > _LONGEST_QUOTE else f"`{text}`"
+
+
+def listed(words: Collection[str], last: str = "and") -> str:
+    """`a`, `b` and `c`, with a count in place of the end of a long list."""
+    shown = [quoted(word) for word in islice(words, _LONGEST_LIST)]
+    if len(words) > _LONGEST_LIST:
+        shown.append(f"{len(words) - _LONGEST_LIST} more")
+    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def folded(word: str) -> str:
+    """The word without what people vary freely: letter case, `_` and `-`."""
+    return word.casefold().replace("_", "").replace("-", "")
+
+
+class Speller:
+    """Finds the name that a word was meant to be, in a time that does not grow with the number of names."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names: dict[str, str] = {}
+        for name in names:
+            self._names.setdefault(folded(name), name)
+
+    def nearest(self, word: str) -> str | None:
+        word = folded(word)
+        if word in self._names or len(word) > _LONGEST_NAME:
+            return self._names.get(word)
+        few = len(self._names) <= _FEW_NAMES
+        near = self._names if few else {name for stem in _stems(word) for name in self._by_stem.get(stem, ())}
+        from difflib import get_close_matches
+
+        best = get_close_matches(word, near, n=1, cutoff=0.66)
+        return self._names[best[0]] if best else None
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        """Two words that are one edit apart share a stem."""
+        index: dict[str, list[str]] = {}
+        for name in self._names:
+            for stem in _stems(name[:_LONGEST_NAME]):
+                if len(names := index.setdefault(stem, [])) < 2:
+                    names.append(name)
+        return index
+
+
+def _stems(word: str) -> set[str]:
+    return {word, *(word[:i] + word[i + 1 :] for i in range(len(word)))}

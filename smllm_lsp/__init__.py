@@ -1,0 +1,1 @@
+"""The language server: protocol work on top of smllm_core."""
