@@ -99,3 +99,5 @@ class Document:
         self.aliases: list[Alias] = []
         self.tags: dict[Node, Span] = {}
         """Where each tagged node's `!tag` is written."""
+        self.texts: list[Span] = []
+        """The content of each quoted or block scalar that holds a `#`, in order: there it starts no comment."""

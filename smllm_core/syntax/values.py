@@ -1,0 +1,35 @@
+"""How the runtime types a plain scalar."""
+
+import math
+import re
+
+from smllm_core.syntax.tree import Value
+
+_WORDS: dict[str, Value] = {
+    **dict.fromkeys(["", "~", "null"]),
+    **dict.fromkeys(["true", "yes", "y", "on"], True),
+    **dict.fromkeys(["false", "no", "n", "off"], False),
+    **{sign + word: math.inf for sign in ("", "+", "-") for word in (".inf", ".nan")},
+}
+_WHOLE = re.compile(
+    r"[-+]?(?:0|[1-9](?:_?[0-9])*+|0x[0-9a-f](?:_?[0-9a-f])*+|0o[0-7](?:_?[0-7])*+|0b[01](?:_?[01])*+)", re.IGNORECASE
+)
+_OTHER_NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?", re.IGNORECASE)
+# Python converts long numbers slowly or not at all, and past this length their exact value matters to nobody.
+_MOST_DIGITS = 300
+
+
+def plain_value(text: str) -> Value:
+    """The value of unquoted text. It is `math.inf` for each number that is not finite."""
+    if len(text) <= len("false") and (word := text.lower()) in _WORDS:
+        return _WORDS[word]
+    if text[0] not in "+-.0123456789":
+        return text
+    if _WHOLE.fullmatch(text):
+        if len(text) <= _MOST_DIGITS:
+            return int(text, 0)
+        return int(("-" if text[0] == "-" else "") + "9" * _MOST_DIGITS)
+    if _OTHER_NUMBER.fullmatch(text):
+        number = float(text)
+        return number if math.isfinite(number) else math.inf
+    return text
