@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from smllm_core.syntax.source import Source
+from smllm_core.wording import Speller
 
 MAX_BYTES = 8 * 2**20
 
@@ -34,6 +35,7 @@ class Files:
         self._buffers = buffers or {}
         self._texts: dict[Path, Source | Unreadable] = {}
         self._names: dict[Path, frozenset[str]] = {}
+        self._spellers: dict[Path, Speller] = {}
 
     def read(self, path: Path) -> Source | Unreadable:
         path = self._note(path)
@@ -53,6 +55,11 @@ class Files:
             self._names[folder] = frozenset([*on_disk, *(p.name for p in self._buffers if p.parent == folder)])
         return self._names[folder]
 
+    def speller(self, folder: Path) -> Speller:
+        if folder not in self._spellers:
+            self._spellers[folder] = Speller(sorted(self.names(folder)), likeness=0.85)  # They all end alike.
+        return self._spellers[folder]
+
     def is_folder(self, path: Path) -> bool:
         return os.path.isdir(self._note(path))
 
@@ -70,6 +77,12 @@ class Folder(NamedTuple):
 
     def read(self, relative: str) -> Source | Unreadable:
         return self.files.read(self.path / relative)
+
+    def nearest(self, relative: str) -> str | None:
+        """The path that a missing one is a misspelling of."""
+        folder, slash, name = relative.rpartition("/")
+        meant = self.files.speller(self.path / (folder + slash)).nearest(name)
+        return folder + slash + meant if meant and meant != name else None
 
 
 def absolute(path: Path) -> Path:

@@ -33,7 +33,8 @@ def folded(word: str) -> str:
 class Speller:
     """Finds the name that a word was meant to be, in a time that does not grow with the number of names."""
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: Iterable[str], likeness: float = 0.66) -> None:
+        self._likeness = likeness
         self._names: dict[str, str] = {}
         for name in names:
             self._names.setdefault(folded(name), name)
@@ -46,7 +47,7 @@ class Speller:
         near = self._names if few else {name for stem in _stems(word) for name in self._by_stem.get(stem, ())}
         from difflib import get_close_matches
 
-        best = get_close_matches(word, near, n=1, cutoff=0.66)
+        best = get_close_matches(word, near, n=1, cutoff=self._likeness)
         return self._names[best[0]] if best else None
 
     @cached_property

@@ -1,0 +1,111 @@
+"""The vocabulary in which the format is described."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+Role = Literal["state", "event", "param", "prompt", "schema", "folder", "machine", "command", "prose"]
+"""What a string stands for: a name, the path of some kind of file, or a kind of text."""
+
+_NONE: Mapping[str, str] = {}
+
+
+class Text(NamedTuple):
+    """A string. When it has `words`, a rule of meaning refuses any other."""
+
+    role: Role | None = None
+    words: Mapping[str, str] = _NONE
+
+
+class Word(NamedTuple):
+    """One of a few words, each with its documentation. XState's words in `left_out` get their own message."""
+
+    words: Mapping[str, str]
+    rule: str
+    left_out: Mapping[str, str] = _NONE
+
+
+class Flag(NamedTuple):
+    """`true` or `false`."""
+
+
+class Whole(NamedTuple):
+    """A whole number that fits in so many bits, unsigned."""
+
+    bits: int
+
+
+class Data(NamedTuple):
+    """A map that may hold anything."""
+
+
+class ListOf(NamedTuple):
+    """A list. When `lone` is set, one item may stand in its place."""
+
+    item: Shape
+    lone: bool = False
+
+
+class MapOf(NamedTuple):
+    """A map whose keys the author chooses. They define names of the kind `role`, or else refer to them."""
+
+    value: Shape
+    role: Role
+    defines: bool = False
+    skips_nulls: bool = False
+
+
+class Key(NamedTuple):
+    shape: Shape
+    doc: str
+    required: bool = False
+    habits: tuple[str, ...] = ()
+    """What other tools call this key."""
+
+
+class Record(NamedTuple):
+    """A map with fixed keys. XState's keys in `left_out` get their own message."""
+
+    noun: str
+    keys: Mapping[str, Key]
+    left_out: Mapping[str, str] = _NONE
+    one_of: tuple[str, ...] = ()
+    """Keys of which exactly one must be there."""
+
+
+class Variant(NamedTuple):
+    doc: str
+    params: Record
+
+
+class Typed(NamedTuple):
+    """`{type, params}`, where the type decides what the params are. A type in `bare` may stand alone."""
+
+    noun: str
+    variants: Mapping[str, Variant]
+    params_required: bool = False
+    bare: tuple[str, ...] = ()
+
+    def record(self, type: str | None) -> Record:
+        """The keys of the map when it has this type; any params pass while the type is unknown."""
+        types = Word({name: variant.doc for name, variant in self.variants.items()}, "FMT-3")
+        variant = self.variants.get(type or "")
+        params = Key(
+            variant.params if variant else Data(), "What the type needs.", self.params_required and bool(variant)
+        )
+        return Record(
+            self.noun, {"type": Key(types, f"What kind of {self.noun.split()[-1]} this is.", True), "params": params}
+        )
+
+
+class TextOr(NamedTuple):
+    """A string, or else another shape. With a `rule`, any wrong type in it is one finding of that rule."""
+
+    text: Text
+    other: Record | Data | ListOf
+    expected: str
+    rule: str | None = None
+
+
+Shape = Text | Word | Flag | Whole | Data | ListOf | MapOf | Record | Typed | TextOr

@@ -1,0 +1,128 @@
+"""Findings about a value: a wrong type or an unknown word."""
+
+import re
+from typing import Any
+
+from smllm_core.findings import Finding
+from smllm_core.format.place import Place
+from smllm_core.format.shapes import Data, Flag, ListOf, MapOf, Record, Shape, Text, TextOr, Typed, Whole, Word
+from smllm_core.syntax.tree import Mapping, Node, Scalar, Sequence, Unknown
+from smllm_core.wording import Speller, listed, quoted
+
+
+def wrong_type(place: Place[Any]) -> Finding:
+    rule = place.shape.rule if isinstance(place.shape, TextOr) else None
+    return place.error(rule or "FMT-1", _mismatch(place))
+
+
+def wrong_item(place: Place[Any], rule: str) -> Finding:
+    """One finding for a whole list, on its first item of a wrong type."""
+    item = next(item for item in place.value if item.value is None and not isinstance(item.node, Unknown))
+    return place.error(rule, _mismatch(item), item.token)
+
+
+def unknown_word(place: Place[Any], shape: Word, word: str) -> Finding:
+    if word in shape.left_out:
+        return place.error("FMT-1", shape.left_out[word])
+    return place.error(shape.rule, f"`{place.name}` cannot be {quoted(word)}; {choice_of(word, list(shape.words))}")
+
+
+def bare_word(place: Place[Any], shape: Typed, word: str) -> Finding:
+    if meant := Speller(shape.bare).nearest(word):
+        remedy = f"did you mean `{meant}`?"
+    elif " " in word.strip() and "prompt" in shape.variants:
+        remedy = "write `{ type: prompt, params: { text: … } }` or `{ type: command, params: { run: … } }`"
+    else:
+        remedy = f"write `{{ type: …, params: … }}` with the type {listed(shape.variants, 'or')}"
+    but = f" other than {listed(shape.bare)}" if shape.bare else ""
+    return place.error("FMT-3", f"{shape.noun}{but} cannot be a bare string such as {quoted(word)}; {remedy}")
+
+
+def choice_of(word: str, words: list[str]) -> str:
+    meant = Speller(words).nearest(word)
+    return f"did you mean `{meant}`?" if meant else f"use {listed(words, 'or')}"
+
+
+def _mismatch(place: Place[Any]) -> str:
+    return f"expected {_expected(place.shape)}, but {_found(place.node)}; {_remedy(place)}"
+
+
+def _expected(shape: Shape) -> str:
+    match shape:
+        case Text():
+            return "a string"
+        case Word():
+            return listed(shape.words, "or")
+        case Flag():
+            return "`true` or `false`"
+        case Whole():
+            return f"a whole number from 0 to {(1 << shape.bits) - 1}" if shape.bits < 64 else "a whole number"
+        case Data():
+            return "a map"
+        case ListOf():
+            return "a list"
+        case MapOf():
+            return f"a map with a key for each {shape.role}"
+        case Record() | Typed():
+            return f"{shape.noun} as a map"
+        case TextOr():
+            return shape.expected
+
+
+def _found(node: Node) -> str:
+    if not isinstance(node, Scalar):
+        return f"this is a {'map' if isinstance(node, Mapping) else 'list'}"
+    match node.value:
+        case None if not node.text:
+            return "there is no value"
+        case str():
+            return f"{quoted(node.text)} is a string"
+        case None | bool():
+            return f"YAML reads {quoted(node.text)} as {'null' if node.value is None else str(node.value).lower()}"
+        case _:
+            return f"YAML reads {quoted(node.text)} as {'a' if type(node.value) is int else 'a decimal'} number"
+
+
+def _remedy(place: Place[Any]) -> str:
+    node, shape = place.node, place.shape
+    text = node.text if isinstance(node, Scalar) else ""
+    is_string = isinstance(node, Scalar) and isinstance(node.value, str)
+    match shape:
+        case Text() | TextOr() if text:
+            return f"quote it: {quoted(f'{chr(34)}{text}{chr(34)}')}"
+        case TextOr(other=Record()) if isinstance(node, Scalar):
+            return "name the target, or write `{}` to stay in the state"
+        case Text() if isinstance(node, Scalar):
+            return "write one, or remove the entry"
+        case Text() if isinstance(node, Mapping) or (isinstance(node, Sequence) and node.flow):
+            return "write one value, in quotes if it holds `: ` or starts with a bracket"
+        case Flag() if text.lower() in ("true", "false"):
+            return "remove the quotes"
+        case Whole() if isinstance(node, Scalar):
+            return _number_remedy(node, shape)
+        case ListOf() if text:
+            return f"put it in brackets: {quoted(f'[{text}]')}"
+        case ListOf() if isinstance(node, Mapping):
+            return "start each item with `- `"
+        case Record() | MapOf() | Data() | Typed() if is_string and re.match(r"[\w-]+:\S", text):
+            return "put a space after the colon"
+        case Record() | MapOf() | Data() if isinstance(node, Sequence):
+            return "write `key: value` entries without dashes or brackets"
+        case Record() if not text and not any(key.required for key in shape.keys.values()):
+            return "write `{}` if it needs no keys"
+        case Record() if shape.keys:
+            return f"write it with keys from {listed(shape.keys)}"
+        case Typed():
+            return f"write `{{ type: …, params: … }}` with the type {listed(shape.variants, 'or')}"
+        case Record() | MapOf() | Data():
+            return "write `key: value` entries"
+        case _:
+            return "replace it"
+
+
+def _number_remedy(node: Scalar, shape: Whole) -> str:
+    if isinstance(node.value, str):
+        return "remove the quotes" if node.text.isdecimal() else "write digits only"
+    if type(node.value) is int:
+        return "use 0 or more" if node.value < 0 else "use a smaller one"
+    return "remove the leading zero" if node.text.isdecimal() else "write digits only"

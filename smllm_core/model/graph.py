@@ -1,0 +1,60 @@
+"""Graph algorithms over states' names. None recurses, and each is linear."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+Graph = Mapping[str, Iterable[str]]
+"""Each name's successors, all of which are keys too."""
+
+
+def reachable(graph: Graph, starts: Iterable[str]) -> set[str]:
+    seen = set(starts)
+    pending = list(seen)
+    while pending:
+        for successor in graph[pending.pop()]:
+            if successor not in seen:
+                seen.add(successor)
+                pending.append(successor)
+    return seen
+
+
+def reverse(graph: Graph) -> Graph:
+    predecessors: dict[str, list[str]] = {name: [] for name in graph}
+    for name, successors in graph.items():
+        for successor in successors:
+            predecessors[successor].append(name)
+    return predecessors
+
+
+def components(graph: Graph) -> Iterator[list[str]]:
+    """The groups of names that can all reach one another, each before the groups that it leads to (Kosaraju)."""
+    predecessors, placed = reverse(graph), set()
+    for start in reversed(_finishing_order(graph)):
+        if start not in placed:
+            placed.add(start)
+            group = [start]
+            for name in group:
+                for predecessor in predecessors[name]:
+                    if predecessor not in placed:
+                        placed.add(predecessor)
+                        group.append(predecessor)
+            yield group
+
+
+def cycles(graph: Graph) -> Iterator[list[str]]:
+    """The components that hold a cycle."""
+    return (group for group in components(graph) if len(group) > 1 or group[0] in graph[group[0]])
+
+
+def _finishing_order(graph: Graph) -> list[str]:
+    order, seen = [], set()
+    for start in graph:
+        stack = [] if start in seen else [(start, iter(graph[start]))]
+        seen.add(start)
+        while stack:
+            successor = next((name for name in stack[-1][1] if name not in seen), None)
+            if successor is None:
+                order.append(stack.pop()[0])
+            else:
+                seen.add(successor)
+                stack.append((successor, iter(graph[successor])))
+    return order

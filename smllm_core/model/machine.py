@@ -1,0 +1,190 @@
+"""The typed machine, and what can be asked of it as a whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from smllm_core.files import Folder
+from smllm_core.format.place import Place
+from smllm_core.model.graph import reachable
+from smllm_core.model.parts import (
+    Action,
+    Choices,
+    Command,
+    Event,
+    Param,
+    Prompt,
+    Ref,
+    SharedActions,
+    State,
+    Text,
+    Transition,
+    Unread,
+)
+from smllm_core.model.strays import Strays, find_strays
+from smllm_core.schema.loader import Schema, SchemaFault, load_schema
+from smllm_core.syntax.source import Source
+from smllm_core.syntax.tree import Node
+from smllm_core.wording import Speller
+
+
+@dataclass(eq=False)
+class Machine:
+    at: Place[Any]
+    folder: Folder | None
+    """None for text that has no place on disk; then nothing is said about the files that it names."""
+    id: Text | None
+    description: Text | None
+    initial: Text | None
+    kind: str
+    ref: Ref
+    events: dict[str, Event]
+    shared: list[SharedActions]
+    states: dict[str, State]
+
+    @property
+    def source(self) -> Source:
+        return self.at.document.source
+
+    # Its parts
+
+    @cached_property
+    def transition_lists(self) -> list[Choices]:
+        return [choices for state in self.states.values() for choices in state.choices()]
+
+    @cached_property
+    def transitions(self) -> list[Transition]:
+        return [transition for choices in self.transition_lists for transition in choices.transitions]
+
+    @cached_property
+    def actions(self) -> list[Action]:
+        owners: list[State | SharedActions] = [*self.shared, *self.states.values()]
+        around_states = [action for owner in owners for action in (*owner.entry, *owner.exit)]
+        return around_states + [action for transition in self.transitions for action in transition.actions]
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        steps = [*self.actions, *(transition.guard for transition in self.transitions)]
+        return [step for step in steps if isinstance(step, Command)]
+
+    def params(self) -> Iterator[tuple[Event, Param]]:
+        for event in self.events.values():
+            for param in event.params.values():
+                yield event, param
+
+    def patterns(self) -> Iterator[Text]:
+        """The ref's pattern and those of string params."""
+        of_params = (param.pattern for _, param in self.params() if not param.is_json)
+        return filter(None, (self.ref.pattern, *of_params))
+
+    def schema(self, param: Param) -> Schema | SchemaFault | None:
+        """A `json` param's schema, loaded once."""
+        if not (param.is_json and param.schema):
+            return None
+        key = param.schema.value if isinstance(param.schema.value, str) else param.schema.node
+        if key not in self._schemas:
+            self._schemas[key] = load_schema(param.schema.value, self.folder)
+        return self._schemas[key]
+
+    @cached_property
+    def _schemas(self) -> dict[str | Node, Schema | SchemaFault | None]:
+        return {}
+
+    # Its graph
+
+    @property
+    def has_start(self) -> bool:
+        return self.initial is not None and self.initial.value in self.states
+
+    @cached_property
+    def graph(self) -> dict[str, list[str]]:
+        """The states that each state's transitions name as targets."""
+        return {
+            name: [to.value for link in state.transitions() if (to := link.target) and to.value in self.states]
+            for name, state in self.states.items()
+        }
+
+    @cached_property
+    def reachable_states(self) -> set[str] | None:
+        """The states that a path may lead to, or None when a mistake hides too much to tell."""
+        if not (self.initial and self.has_start) or self.at.unsure("states"):
+            return None
+        starts = [name for name, state in self.states.items() if state.may_be_way_in]
+        reached = reachable(self.graph, [self.initial.value, *starts])
+        if len(reached) < len(self.states):
+            reached = reachable(self.graph, reached | (self.strays.words & self.states.keys()))
+        if len(reached) < len(self.states) and any(self.states[name].ways_out_unsure for name in reached):
+            return None
+        return reached
+
+    # What follows from its parts
+
+    @cached_property
+    def host_events(self) -> list[str]:
+        return sorted(name for name, event in self.events.items() if event.host)
+
+    def is_host_event(self, name: str) -> bool:
+        return name in self.events and self.events[name].host
+
+    @cached_property
+    def ref_events(self) -> set[str]:
+        """The events on which some transition sets the ref. They all require the ref param."""
+        return {
+            choices.event
+            for choices in self.transition_lists
+            if choices.event and any(transition.sets_ref for transition in choices.transitions)
+        }
+
+    def implied_prompt(self, state: State) -> Source | None:
+        """The state's `enter-<STATE>.md`, when it exists and the state's own `entry` has no prompt."""
+        if self.folder is None or any(isinstance(action, Prompt | Unread) for action in state.entry):
+            return None
+        if not self._has_implied_prompts or state.at.unsure("entry"):
+            return None
+        found = self.folder.read(implied_prompt_name(state.name))
+        return found if isinstance(found, Source) else None
+
+    @cached_property
+    def _has_implied_prompts(self) -> bool:
+        # One listing spares most machines a look-up for each state.
+        names = self.folder.files.names(self.folder.path) if self.folder else ()
+        return any(name.lower().startswith("enter-") for name in names)
+
+    @cached_property
+    def state_speller(self) -> Speller:
+        return Speller(self.states)
+
+    # What it could not read
+
+    def lacks_state(self, name: str) -> bool:
+        """Whether there is surely no such state, not even in a broken or misplaced part of the file."""
+        return name not in self.states and self.at.get("states") is not None and name not in self.strays.keys
+
+    def lacks_param(self, event: str, name: str) -> bool:
+        """Whether the event surely declares no such param."""
+        if (event in self.events and name in self.events[event].params) or name in self.strays.keys:
+            return False
+        return not self.declaration_unsure(event, "params", "properties", name)
+
+    def declaration_unsure(self, event: str, *keys: str) -> bool:
+        """Whether a mistake may hide the event's declaration, or what it has at these keys."""
+        misplaced = event not in self.events and event in self.strays.keys
+        return misplaced or self.at.unsure("meta", "events", event, *keys)
+
+    @cached_property
+    def handlers_unsure(self) -> bool:
+        """Whether a mistake may hide that some state handles some event."""
+        return self.at.unsure("states") or any(state.at.unsure("on") for state in self.states.values())
+
+    @property
+    def ref_unsure(self) -> bool:
+        return self.at.unsure("meta", "instance", "ref", "param")
+
+    @cached_property
+    def strays(self) -> Strays:
+        return find_strays(self.at)
+
+
+def implied_prompt_name(state: str) -> str:
+    return f"enter-{state}.md"

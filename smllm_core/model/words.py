@@ -1,0 +1,24 @@
+"""The runtime's names and its idea of white space."""
+
+import re
+
+BUILT_IN_EVENTS = ("enter", "resume", "pause", "unmatched", "yield", "listPaused")
+ENTER_PARAMS = ("stateMachine", "state")
+NAME_CHARACTERS = "letters A-Z and a-z, digits, `_` and `-`"
+
+# Unicode's White_Space. Python's own set also has U+001C to U+001F.
+WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+
+_NAME = re.compile(r"[A-Za-z0-9_-]+")
+
+
+def is_name(text: str) -> bool:
+    return _NAME.fullmatch(text) is not None
+
+
+def is_state_name(text: str) -> bool:
+    return bool(text) and set(text).isdisjoint(WHITE_SPACE)
+
+
+def is_blank(text: str) -> bool:
+    return not text.strip(WHITE_SPACE)

@@ -1,0 +1,56 @@
+"""The one way from a machine's text to its findings, for the command line and the server alike."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from smllm_core.files import Files, Folder, Unreadable, absolute
+from smllm_core.findings import Finding, Location, Related, ordered
+from smllm_core.format.check import check_shape
+from smllm_core.format.machine import MACHINE
+from smllm_core.model.build import build_machine
+from smllm_core.model.machine import Machine
+from smllm_core.rules.runtime import check_meaning
+from smllm_core.syntax.parser import parse
+from smllm_core.syntax.source import Source
+from smllm_core.syntax.tree import Document, Problem
+
+
+class Analysis(NamedTuple):
+    source: Source
+    findings: list[Finding]
+    machine: Machine | None = None
+    """As much as could be read; None when the file has no YAML at all."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether the runtime would load the machine."""
+        return all(finding.level != "error" for finding in self.findings)
+
+
+def analyse(source: Source, files: Files | None) -> Analysis:
+    """Without `files`, the text has no place on disk, and the files that it names go unchecked."""
+    document = parse(source)
+    findings = [_syntax_error(document, problem) for problem in document.problems]
+    root, shape_errors = check_shape(document, MACHINE)
+    if root is None:
+        message = "the file is empty; a machine needs `id`, `initial`, `meta` and `states`"
+        return Analysis(source, findings or [Finding("error", "FMT-1", message, Location(source))])
+    machine = build_machine(root, Folder(files, source.path.parent) if files else None)
+    return Analysis(source, ordered([*findings, *shape_errors, *check_meaning(machine)]), machine)
+
+
+def analyse_file(path: Path, files: Files) -> Analysis:
+    source = files.read(path)
+    return unreadable(absolute(path), source) if isinstance(source, Unreadable) else analyse(source, files)
+
+
+def unreadable(path: Path, why: Unreadable) -> Analysis:
+    source = Source(path, "")
+    return Analysis(source, [Finding("error", "FMT-6", f"the file {why.reason}", Location(source))])
+
+
+def _syntax_error(document: Document, problem: Problem) -> Finding:
+    source = document.source
+    related = tuple(Related(Location(source, span), message) for span, message in problem.related)
+    line = source.line(problem.span.start)
+    return Finding("error", "FMT-1", problem.message, Location(source, problem.span), line, related=related)

@@ -1,0 +1,45 @@
+"""Prompts and their files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from smllm_core.files import Folder, Unreadable
+from smllm_core.findings import Finding
+from smllm_core.format.place import Place
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Prompt
+from smllm_core.rules.closing_tags import tags_in_file, tags_in_text
+from smllm_core.wording import quoted
+
+
+def faulty_prompt(machine: Machine) -> Iterator[Finding]:
+    for action in machine.actions:
+        if isinstance(action, Prompt):
+            yield from _check(action, machine.folder)
+    for state in machine.states.values():
+        if file := machine.implied_prompt(state):
+            yield from tags_in_file(state.at, state.at.label, file)
+
+
+def check_idle_prompt(at: Place[Any], folder: Folder) -> Iterator[Finding]:
+    return _check(Prompt(at, at.get("text"), at.get("file")), folder)
+
+
+def _check(prompt: Prompt, folder: Folder | None) -> Iterator[Finding]:
+    if prompt.text and prompt.file:
+        return  # The shape check has asked for one of them to go.
+    if prompt.text:
+        yield from tags_in_text(prompt.at, prompt.text)
+    if prompt.file and folder:
+        name = prompt.file.value
+        file = folder.read(name)
+        if not isinstance(file, Unreadable):
+            yield from tags_in_file(prompt.at, prompt.file.token, file)
+        elif file.missing and (meant := folder.nearest(name)):
+            message = f"the prompt file {quoted(name)} does not exist; did you mean {quoted(meant)}?"
+            yield prompt.at.error("FMT-3", message, prompt.file.token)
+        else:
+            yield prompt.at.error("FMT-3", f"the prompt file {quoted(name)} {file.reason}", prompt.file.token)
+
+
+CHECKS = (faulty_prompt,)

@@ -1,0 +1,41 @@
+"""The JSON Schemas of `json` params."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from smllm_core.findings import Finding, Location, Related
+from smllm_core.format.place import Place, Token
+from smllm_core.model.machine import Machine
+from smllm_core.rules.closing_tags import closes_early, find_tags
+from smllm_core.schema.loader import SchemaFault
+from smllm_core.syntax.source import Span
+from smllm_core.syntax.tree import Mapping, Sequence
+
+
+def faulty_schema(machine: Machine) -> Iterator[Finding]:
+    for _, param in machine.params():
+        if not (at := param.schema):
+            continue
+        schema = machine.schema(param)
+        if isinstance(schema, SchemaFault):
+            related = [Related(Location(schema.source, schema.span), "the fault")] if schema.source else []
+            token = at.token if schema.source else _token_at(at, schema.pointer)
+            yield at.error("FMT-10", schema.message, token, related)
+        elif schema:
+            for tag, _span in find_tags(schema.shown()):
+                start = machine.source.text.find(tag, *at.node.span)
+                token = Token(Span(start, start + len(tag)), at.alias) if start >= 0 else at.token
+                yield at.warning("AGT-1", closes_early("the schema", tag), token)
+
+
+def _token_at(schema: Place[Any], pointer: tuple[str | int, ...]) -> Token:
+    place = schema
+    for step in pointer:
+        if isinstance(place.node, Mapping) and (entry := place.node.entries.get(str(step))):
+            place = Place(place.document, entry.value, place, step, entry.key, place.alias or entry.merged_by)
+        elif isinstance(place.node, Sequence) and isinstance(step, int):
+            place = Place(place.document, place.node.items[step], place, step, None, place.alias)
+    return place.token
+
+
+CHECKS = (faulty_schema,)
