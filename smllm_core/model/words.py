@@ -22,3 +22,8 @@ def is_state_name(text: str) -> bool:
 
 def is_blank(text: str) -> bool:
     return not text.strip(WHITE_SPACE)
+
+
+def param_variable(param: str) -> str:
+    """The environment variable in which a command finds a param: `issueId` is `SMLLM_PARAM_ISSUE_ID`."""
+    return "SMLLM_PARAM_" + re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]", "_", param).upper()
