@@ -30,7 +30,7 @@ class Files:
     those files does, or an entry of one of those folders.
     """
 
-    def __init__(self, buffers: Mapping[Path, str] | None = None) -> None:
+    def __init__(self, buffers: Mapping[Path, str | bytes] | None = None) -> None:
         self.seen: set[Path] = set()
         self._buffers = buffers or {}
         self._texts: dict[Path, Source | Unreadable] = {}
@@ -41,7 +41,10 @@ class Files:
         path = self._note(path)
         if path not in self._texts:
             buffer = self._buffers.get(path)
-            self._texts[path] = _read(path) if buffer is None else from_text(path, buffer)
+            if buffer is None:
+                self._texts[path] = _read(path)
+            else:
+                self._texts[path] = from_text(path, buffer) if isinstance(buffer, str) else from_bytes(path, buffer)
         return self._texts[path]
 
     def names(self, folder: Path) -> frozenset[str]:

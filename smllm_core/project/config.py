@@ -1,0 +1,117 @@
+"""One `config.toml`, read and checked."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from smllm_core.files import Files, Folder, Unreadable, absolute
+from smllm_core.findings import Finding, Location
+from smllm_core.format.check import check_shape
+from smllm_core.format.config import CONFIG
+from smllm_core.format.place import Place
+from smllm_core.format.shapes import ListOf, Record, Text
+from smllm_core.rules.prompts import check_idle_prompt
+from smllm_core.syntax.source import Source
+from smllm_core.syntax.tree import Document, Mapping, Scalar, Sequence
+from smllm_core.wording import listed, quoted
+
+
+class Listed(NamedTuple):
+    """A machine file, and its entry in `files`."""
+
+    name: str
+    path: Path
+    entry: Location
+
+
+class IdlePrompt(NamedTuple):
+    """`on-enter`: its text, or else its file as the config writes it, relative to `folder`."""
+
+    text: str | None
+    file: str | None
+    folder: Path
+
+
+class Config(NamedTuple):
+    """Of a config that is not `usable` the runtime takes nothing, so it has only findings."""
+
+    source: Source
+    findings: list[Finding]
+    usable: bool = False
+    machines: tuple[Listed, ...] = ()
+    state_dir: Path = Path()
+    idle: IdlePrompt | None = None
+
+
+def read_config(path: Path, files: Files) -> Config | Finding:
+    """The config, or the finding that says why the file cannot be read."""
+    path = absolute(path)
+    source = files.read(path)
+    if isinstance(source, Unreadable):
+        return Finding("error", "CLI-3", f"the config {source.reason}", Location(Source(path, "")))
+    document = _parse(source)
+    root, faults = check_shape(document, CONFIG)
+    if root is None:
+        return Config(source, [_error(message, Location(source, span)) for span, message, _ in document.problems])
+    if errors := list(_shape_errors(root, faults)):
+        return Config(source, errors)
+
+    folder, idle = path.parent, None
+    if prompt := root.get("idle", "on-enter"):
+        faults = faults or list(check_idle_prompt(prompt, Folder(files, folder)))
+        if all(fault.level != "error" for fault in faults):
+            idle = IdlePrompt(_text(prompt.get("text")), _text(prompt.get("file")), folder)
+    entries = root.under("machines", "files")
+    machines = tuple(Listed(entry.value, absolute(folder / entry.value), entry.location) for entry in entries)
+    state_dir = _text(root.get("state", "dir"))
+    findings = [replace(fault, line=None) for fault in faults]
+    return Config(source, findings, True, machines, folder / ("state" if state_dir is None else state_dir), idle)
+
+
+def is_in_use(source: Source) -> bool:
+    """Whether the runtime takes this config when it comes across it."""
+    root = _parse(source).root
+    return not isinstance(root, Mapping) or "machines" in root.entries or "idle" in root.entries
+
+
+def _parse(source: Source) -> Document:
+    from smllm_core.project.toml_tree import parse_toml  # A machine checked alone needs no tomllib.
+
+    return parse_toml(source)
+
+
+def _text(place: Place[str] | None) -> str | None:
+    return place.value if place else None
+
+
+def _error(message: str, location: Location) -> Finding:
+    return Finding("error", "CLI-3", message, location, location.start and location.start.line)
+
+
+def _shape_errors(root: Place[Any], faults: list[Finding]) -> Iterator[Finding]:
+    """Unknown keys and wrong types. The shape check words the latter for YAML, so we word them anew."""
+    mistyped = {place.path: place for place in root.walk() if place.value is None}
+    for fault in faults:
+        if fault.rule == "FMT-1":
+            message = _wrong_type(mistyped[fault.path]) if fault.path in mistyped else fault.message
+            yield replace(fault, rule="CLI-3", path="", message=message, fixes=())
+
+
+def _wrong_type(place: Place[Any]) -> str:
+    node, shape = place.node, place.shape
+    written = place.document.source[node.span]
+    found = "a table" if isinstance(node, Mapping) else "a list" if isinstance(node, Sequence) else quoted(written)
+    is_string = isinstance(node, Scalar) and isinstance(node.value, str)
+    if isinstance(shape, Text):
+        expected, remedy = "a string", "put it in double quotes" if isinstance(node, Scalar) else "write one, in quotes"
+    elif isinstance(shape, ListOf):
+        example = f"[{written}]" if is_string else '["name.smllm.yaml"]'
+        expected, remedy = "a list of strings", f"write {quoted(f'{place.name} = {example}')}"
+    elif isinstance(shape, Record) and shape.one_of:
+        examples = [f'{{ {key} = "…" }}' for key in shape.one_of]
+        expected, remedy = "a table", f"write {listed(examples, 'or')}"
+    else:
+        keys = f", with {listed(shape.keys, 'or')} below it" if isinstance(shape, Record) else ""
+        expected, remedy = "a table", f"write `[{place.path}]` on a line of its own{keys}"
+    return f"`{place.path}` must be {expected}, but is {found}; {remedy}"

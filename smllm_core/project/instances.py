@@ -1,0 +1,91 @@
+"""The instances and ref markers that the runtime has saved. We only ever read them."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from smllm_core.files import Files, Unreadable
+from smllm_core.findings import Finding, Location, Related
+from smllm_core.project.layers import InUse
+from smllm_core.schema.json_text import JsonFault, locate, parse_json
+from smllm_core.syntax.source import Source, Span
+from smllm_core.wording import Speller, listed, quoted
+
+_SHELVES = ("active", "interrupted", "paused", "done")
+_STATUSES = ("active", "interrupted", "paused", "completed")
+
+_Kind = tuple[str, Callable[[object], bool]]
+_STRING: _Kind = ("a string", lambda value: isinstance(value, str))
+_WHOLE: _Kind = ("a whole number", lambda value: type(value) is int and value >= 0)
+_INSTANCE: dict[str, _Kind] = {
+    "id": _STRING,
+    "machine": _STRING,
+    "ref": ("a string or null", lambda value: value is None or isinstance(value, str)),
+    "state": _STRING,
+    "status": (listed(_STATUSES, "or"), lambda value: value in _STATUSES),
+    "version": _WHOLE,
+    "created": _WHOLE,
+    "updated": _WHOLE,
+}
+
+
+class _Damaged(Exception):
+    def __init__(self, reason: str, source: Source, span: Span | None = None) -> None:
+        self.reason, self.location = reason, Location(source, span)
+
+    def finding(self, noun: str) -> Finding:
+        return Finding("warning", "STORE-1", f"this {noun} {self.reason}", self.location)
+
+
+def check_saved(used: InUse, files: Files) -> Iterator[Finding]:
+    folder, states = used.state_dir / used.id, Speller(used.machine.states)
+    for path in (path for shelf in _SHELVES for path in _inside(folder / shelf, files) if path.suffix == ".json"):
+        try:
+            source, instance = _read_object(path, files)
+            _check_keys(source, instance, _INSTANCE)
+        except _Damaged as damage:
+            yield damage.finding("saved instance")
+        else:
+            if instance["state"] not in used.machine.states:
+                yield _stranded(used, source, instance, states.nearest(instance["state"]))
+    for path in _inside(folder / "refs", files):
+        try:
+            source, marker = _read_object(path, files)
+            _check_keys(source, marker, dict.fromkeys(marker, _STRING))
+        except _Damaged as damage:
+            yield damage.finding("ref marker")
+
+
+def _inside(folder: Path, files: Files) -> list[Path]:
+    return [folder / name for name in sorted(files.names(folder))]
+
+
+def _read_object(path: Path, files: Files) -> tuple[Source, dict[str, Any]]:
+    source = files.read(path)
+    if isinstance(source, Unreadable):
+        raise _Damaged(source.reason, Source(path, ""))
+    value = parse_json(source.bom + source.text)
+    if isinstance(value, JsonFault):
+        raise _Damaged(f"is not JSON, as {value.reason}", source, None if source.bom else value.span)
+    if not isinstance(value, dict):
+        raise _Damaged("is not a JSON object; restore the file, or delete it", source, locate(source.text, ()))
+    return source, value
+
+
+def _check_keys(source: Source, value: dict[str, Any], kinds: dict[str, _Kind]) -> None:
+    if missing := [key for key, (_, fits) in kinds.items() if key not in value and not fits(None)]:
+        raise _Damaged(f"lacks {listed(missing)}; restore the file, or delete it", source, locate(source.text, ()))
+    for key, (expected, fits) in kinds.items():
+        if not fits(value.get(key)):
+            reason = f"needs {expected} as its {quoted(key)}; correct the value, or delete the file"
+            raise _Damaged(reason, source, locate(source.text, (key,)))
+
+
+def _stranded(used: InUse, source: Source, instance: dict[str, Any], meant: str | None) -> Finding:
+    ref = f" ({quoted(instance['ref'])})" if instance.get("ref") else ""
+    message = (
+        f"the saved instance {quoted(instance['id'])}{ref} is in the state {quoted(instance['state'])}, which this "
+        f"machine lacks; bring the state back, or fire `enter` with a `state` to move the instance"
+    ) + (f", perhaps to {quoted(meant)}" if meant else "")
+    saved = Related(Location(source, locate(source.text, ("state",))), "its state is saved here")
+    return Finding("warning", "CLI-3", message, used.id_at, related=(saved,))

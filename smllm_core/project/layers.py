@@ -1,0 +1,116 @@
+"""Configs laid over one another: which machines are in use, and what stands in the way."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from smllm_core.files import Files, Folder, Unreadable
+from smllm_core.findings import Finding, Location, Related
+from smllm_core.model.machine import Machine
+from smllm_core.project.analysis import Analysis
+from smllm_core.project.config import Config, IdlePrompt, Listed
+from smllm_core.wording import listed, quoted
+
+
+class InUse(NamedTuple):
+    """A machine that the runtime would offer. `id_at` is where it writes its id."""
+
+    id: str
+    machine: Machine
+    id_at: Location
+    listed: Listed
+    state_dir: Path
+
+    @property
+    def file_name(self) -> str:
+        """The file as its config names it, for a message."""
+        return quoted(self.listed.name)
+
+
+@dataclass
+class Project:
+    """What the runtime would load, with the machines by their ids."""
+
+    findings: list[Finding] = field(default_factory=list)
+    machines: dict[str, InUse] = field(default_factory=dict)
+    idle: IdlePrompt | None = None
+
+
+def add_layer(project: Project, config: Config, analyses: Mapping[Path, Analysis], files: Files) -> None:
+    project.findings += config.findings
+    if not config.usable:
+        if project.machines:
+            project.findings.append(_withheld(config, project.machines))
+        project.machines.clear()
+        return
+    project.idle = config.idle or project.idle
+    own: dict[str, InUse] = {}
+    spellings: dict[str, InUse] = {}
+    for entry in config.machines:
+        analysis = analyses[entry.path]
+        project.findings += _machine_findings(analysis, entry, Folder(files, config.source.path.parent))
+        if not (machine := analysis.machine) or not machine.id:
+            continue
+        this = InUse(machine.id.value, machine, machine.id.location, entry, config.state_dir)
+        earlier = None if this.id in own else project.machines.get(this.id)
+        if not analysis.ok:
+            if earlier:
+                project.findings.append(_blocks(this, project.machines.pop(this.id)))
+        elif (first := own.setdefault(this.id, this)) is not this:
+            project.findings.append(_same_id(this, first))
+        elif (first := spellings.setdefault(this.id.lower(), this)) is not this:
+            project.findings.append(_same_letters(this, first))
+        else:
+            project.machines[this.id] = this
+            if earlier:
+                project.findings.append(_replaces(this, earlier))
+
+
+def _machine_findings(analysis: Analysis, entry: Listed, folder: Folder) -> Iterator[Finding]:
+    """A file that cannot be read has no token to show, so its finding leads to its entry."""
+    why = folder.files.read(entry.path)
+    if not isinstance(why, Unreadable):
+        yield from analysis.findings
+        return
+    meant = why.missing and folder.nearest(entry.name)
+    for found in analysis.findings:
+        message = f"{found.message.partition('; ')[0]}; did you mean {quoted(meant)}?" if meant else found.message
+        yield replace(found, message=message, related=(Related(entry.entry, "the config lists it here"),))
+
+
+def _withheld(config: Config, machines: Mapping[str, InUse]) -> Finding:
+    message = f"while this config has errors, smllm withholds the earlier config's {listed(machines)} too; mend them"
+    related = tuple(Related(used.listed.entry, f"this lists {quoted(used.id)}") for used in machines.values())
+    return Finding("warning", "FMT-7", message, Location(config.source), related=related)
+
+
+def _same_id(this: InUse, first: InUse) -> Finding:
+    if this.listed.path == first.listed.path:
+        message = f"{this.file_name} is listed twice, so two machines have the id {quoted(this.id)}; remove one entry"
+        related = [Related(first.listed.entry, "it is first listed here")]
+    else:
+        message = f"{first.file_name} and {this.file_name} both have the id {quoted(this.id)}; give one another id"
+        related = [Related(first.id_at, "the first has it here"), Related(this.id_at, "the second has it here")]
+    return Finding("error", "FMT-1", message, this.listed.entry, related=tuple(related))
+
+
+def _same_letters(this: InUse, first: InUse) -> Finding:
+    message = (
+        f"the id {quoted(this.id)} differs only in case from {quoted(first.id)} in {first.file_name}, "
+        "so some disks would save their instances in one folder; give one another id"
+    )
+    return Finding("error", "FMT-1", message, this.id_at, related=(Related(first.id_at, "the other id is here"),))
+
+
+def _replaces(this: InUse, earlier: InUse) -> Finding:
+    message = f"this machine replaces the earlier config's {quoted(this.id)}; to use both, give one another id"
+    return Finding("info", "FMT-7", message, this.id_at, related=(Related(earlier.id_at, "it replaces this one"),))
+
+
+def _blocks(this: InUse, earlier: InUse) -> Finding:
+    message = (
+        f"this machine replaces the earlier config's {quoted(this.id)} but has errors, so smllm uses neither; "
+        "mend the errors, or give it another id"
+    )
+    return Finding("warning", "FMT-7", message, this.id_at, related=(Related(earlier.id_at, "it replaces this one"),))
