@@ -1,1 +1,43 @@
-"""Check smllm machine files."""
+"""Check smllm machine files. The names here are the whole public API; the modules below are not part of it."""
+
+# Everything is imported on first use, even `typing`: `smllm` must reach the runtime without delay.
+TYPE_CHECKING = False
+
+__all__ = [
+    "Finding",
+    "Level",
+    "Location",
+    "Position",
+    "Related",
+    "Report",
+    "__version__",
+    "check_file",
+    "check_project",
+    "check_text",
+]
+
+if TYPE_CHECKING:
+    from smllm_core.api import check_file, check_project, check_text
+    from smllm_core.findings import Finding, Level, Location, Related
+    from smllm_core.report.report import Report
+    from smllm_core.syntax.source import Position
+    from smllm_core.version import __version__
+else:
+    _MODULES = {
+        "api": ("check_file", "check_project", "check_text"),
+        "findings": ("Finding", "Level", "Location", "Related"),
+        "report.report": ("Report",),
+        "syntax.source": ("Position",),
+        "version": ("__version__",),
+    }
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,35 @@
+"""Print a report in the form that was asked for, or that suits the output."""
+
+import sys
+from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
+
+from smllm_core.findings import Level
+from smllm_core.project.check import Track
+from smllm_core.report.progress import progress_bar
+from smllm_core.report.report import Report
+
+FORMATS = ("full", "text", "json")
+
+
+def print_report(report: Report, levels: Collection[Level], form: str | None = None) -> None:
+    match form or _default_form():
+        case "full":
+            from smllm_core.report.terminal import print_frames
+
+            print_frames(report, levels)
+        case "json":
+            from smllm_core.report.json_form import as_json
+
+            print(as_json(report))
+        case _:
+            print(report.text(levels))
+
+
+def progress(form: str | None) -> AbstractContextManager[Track]:
+    watched = (form or _default_form()) == "full" and sys.stderr.isatty()
+    return progress_bar() if watched else nullcontext(iter)
+
+
+def _default_form() -> str:
+    return "full" if sys.stdout.isatty() else "text"

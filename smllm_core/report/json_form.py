@@ -1,0 +1,38 @@
+"""The report for programs."""
+
+import json
+
+from smllm_core.findings import Finding, Location
+from smllm_core.report.report import FileNames, Report
+from smllm_core.report.visible import visible
+
+
+def as_json(report: Report) -> str:
+    names = FileNames()
+    levels = {"errors": report.errors, "warnings": report.warnings, "info": report.info}
+    return json.dumps({key: [_entry(found, names) for found in levels[key]] for key in levels}, indent=2)
+
+
+def _entry(found: Finding, names: FileNames) -> dict[str, object]:
+    related = [
+        _present(path=names[other.location.file], message=visible(other.message), range=_range(other.location))
+        for other in found.related
+    ]
+    return _present(
+        path=names[found.file],
+        line=found.line,
+        message=visible(found.text),
+        authority=found.rule,
+        yamlPath=found.path,
+        range=_range(found.location),
+        related=related,
+    )
+
+
+def _range(location: Location) -> dict[str, object] | None:
+    start, end = location.start, location.end
+    return {"start": start._asdict(), "end": end._asdict()} if start and end else None
+
+
+def _present(**keys: object) -> dict[str, object]:
+    return {key: value for key, value in keys.items() if value}

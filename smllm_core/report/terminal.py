@@ -1,0 +1,97 @@
+"""The report for people: each finding with its source lines."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+
+from rich.console import Console
+from rich.text import Text
+
+from smllm_core.findings import Finding, Level, Location
+from smllm_core.report.excerpt import excerpt
+from smllm_core.report.report import FileNames, Report, counts
+from smllm_core.report.visible import visible
+
+_STYLES: dict[Level, str] = {"error": "bold red", "warning": "bold yellow", "info": "bold cyan"}
+_FRAME = "bold blue"
+_HELP = "bold green"
+_MOST_RELATED = 5
+_CODE = r"`[^`]*`"
+_FAULT_AND_REMEDY = re.compile(rf"((?:{_CODE}|[^;]|;(?! ))*+)(?:; (.*))?")
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # rich would exit with 1, which here means that errors were found.
+
+
+def open_console(stderr: bool = False) -> Console:
+    return _Console(stderr=stderr, color_system=None if os.environ.get("NO_COLOR") else "auto", soft_wrap=True)
+
+
+def print_frames(report: Report, levels: Collection[Level]) -> None:
+    console = open_console()
+    view = _View(console)
+    for found in report.findings:
+        if found.level in levels:
+            console.print(Text("\n").join(view.finding(found)), end="\n\n")
+    console.print(Text("\n").join(view.summary(report, levels)))
+
+
+class _View:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._width = console.width
+        self._names = FileNames()
+
+    def finding(self, found: Finding) -> Iterator[Text]:
+        parts = _FAULT_AND_REMEDY.fullmatch(visible(found.message))
+        assert parts
+        style, related = _STYLES[found.level], found.related[:_MOST_RELATED]
+        ends = [location.end for location in (found.location, *(other.location for other in related))]
+        gutter = len(str(max(end.line if end else 0 for end in ends) + 1))
+
+        yield from self._sentence(Text(f"{found.level}[{found.rule}]", style), Text(parts[1], "bold"))
+        yield from self._frame(found.location, gutter, Text("^", style), found.path)
+        for other in related:
+            yield from self._sentence(Text("note", _FRAME), Text(visible(other.message)))
+            yield from self._frame(other.location, gutter, Text("-", _FRAME))
+        if more := len(found.related) - len(related):
+            yield from self._sentence(Text("note", _FRAME), Text(f"`--json` lists {more} more"))
+        if parts[2]:
+            yield from self._sentence(Text("help", _HELP), Text(parts[2]))
+
+    def summary(self, report: Report, levels: Collection[Level]) -> Iterator[Text]:
+        present = {found.level for found in report.findings}
+        styles: dict[Level, str] = {"error": _HELP, **{level: _STYLES[level] for level in present}}
+        yield Text(", ").join(Text(count, styles.get(level, "")) for level, count in counts(report).items())
+        flags: dict[Level, str] = {"warning": "--warnings", "info": "--info"}
+        if unlisted := [flag for level, flag in flags.items() if level in present and level not in levels]:
+            yield Text(f"Add {' '.join(unlisted)} to see every finding.", "dim")
+
+    def _sentence(self, label: Text, words: Text) -> Iterator[Text]:
+        """A label and its words, wrapped between words and indented after the first line."""
+        words.highlight_regex(_CODE, "cyan")
+        text = Text.assemble(label, ": ", words)
+        for index, line in enumerate(text.wrap(self._console, max(self._width - 2, 20))):
+            line.rstrip()
+            yield Text.assemble("  ", line) if index else line
+
+    def _frame(self, location: Location, gutter: int, mark: Text, path: str = "") -> Iterator[Text]:
+        start = location.start
+        place = visible(self._names[location.file]) + (f":{start.line}:{start.column}" if start else "")
+        heading = Text.assemble((f"{'':{gutter}}--> ", _FRAME), place)
+        rule = Text(f"{'':{gutter}} |", _FRAME)
+        about = Text(visible(path), "dim")
+        if path and heading.cell_len + 2 + about.cell_len > self._width:
+            yield heading
+            yield Text.assemble(" " * (gutter + 4), about)
+        else:
+            yield Text.assemble(heading, "  ", about) if path else heading
+        if not location.span:
+            return
+        yield rule
+        for row in excerpt(location.source, location.span, self._width - gutter - 3):
+            yield Text.assemble((f"{row.number or '…':>{gutter}} |", _FRAME), row.text and f" {row.text}")
+            if row.marked:
+                yield Text.assemble(rule, " " * (row.indent + 1), (mark.plain * row.marked, mark.style))
