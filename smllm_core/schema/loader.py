@@ -1,41 +1,57 @@
-"""A json param's schema, loaded from the machine file or from JSON files."""
+"""A json param's schema, loaded as the runtime loads it. Nothing is ever fetched.
 
-from typing import NamedTuple
+Most machines have no schema, so each step is imported where it is first needed.
+"""
 
-from smllm_core.files import Folder, Unreadable
-from smllm_core.schema.json_text import JsonFault, Pointer, compact, parse_json
-from smllm_core.syntax.source import Source, Span
-from smllm_core.wording import quoted
+import time
+from typing import TYPE_CHECKING
 
+from smllm_core.files import Folder
+from smllm_core.schema.faults import Refused, SchemaFault
 
-class SchemaFault(NamedTuple):
-    """Why a schema does not load: in a schema file at `span`, or else at `pointer` below the `schema` key."""
+if TYPE_CHECKING:
+    from smllm_core.schema.documents import Documents
+    from smllm_core.schema.graph import Subschema
 
-    message: str
-    pointer: Pointer
-    source: Source | None
-    span: Span | None
+__all__ = ["Schema", "SchemaFault", "load_schema"]
+
+_SECONDS = 3.0  # For checking one value, or making one up.
 
 
 class Schema:
-    def __init__(self, root: object) -> None:
-        self._root = root
+    def __init__(self, documents: "Documents", root: "Subschema") -> None:
+        self._documents, self._root = documents, root
 
     def shown(self) -> str:
         """The compact JSON that the agent reads."""
-        return compact(self._root)
+        from smllm_core.schema.bundle import bundle
+        from smllm_core.schema.json_text import compact
+
+        return compact(bundle(self._documents))
+
+    def refusals(self, value: object) -> list[tuple[str, str]]:
+        """Each way in which a value from `parse_json` fails: a JSON pointer (empty for the root), and the reason."""
+        from smllm_core.schema.evaluation import refusals
+
+        return refusals(self._root, value, time.monotonic() + _SECONDS)
+
+    def sample(self) -> str | None:
+        """The compact JSON of a small value that passes, if one can be made up."""
+        from smllm_core.schema.json_text import compact
+        from smllm_core.schema.sample_values import sample_values
+
+        return next(map(compact, sample_values(self._root, time.monotonic() + _SECONDS)), None)
 
 
 def load_schema(written: str | dict[str, object], folder: Folder | None) -> Schema | SchemaFault | None:
-    """None when there is no folder, and the answer depends on a file."""
-    if not isinstance(written, str):
-        return Schema(written)
-    if folder is None:
+    """Loads a path relative to the folder, or an inline map. None when it needs a file and there is no folder."""
+    from smllm_core.schema.documents import Documents, NoFolder
+    from smllm_core.schema.graph import link
+
+    try:
+        documents = Documents(written, folder)
+        return Schema(documents, link(documents))
+    except Refused as refused:
+        return refused.fault
+    except NoFolder:
         return None
-    source = folder.read(written)
-    if isinstance(source, Unreadable):
-        return SchemaFault(f"the schema {quoted(written)} {source.reason}", (), None, None)
-    root = parse_json(source.text)
-    if isinstance(root, JsonFault):
-        return SchemaFault(f"the schema {quoted(written)} is not JSON: {root.reason}", (), source, root.span)
-    return Schema(root)

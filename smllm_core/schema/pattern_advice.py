@@ -2,6 +2,10 @@
 
 import re
 
+TOO_LARGE = (
+    "the pattern is too large once its counts are multiplied out (`\\w`, `\\d` and `\\p` cover all of Unicode); "
+    "use an ASCII class such as `[A-Za-z0-9_]`, a smaller count, or `+`"
+)
 _HAS = "the pattern has TOKEN, "
 _LACKS = ", which smllm's patterns (Rust regex) lack; "
 _BACKREFERENCE = f"the pattern has the backreference TOKEN{_LACKS}write out the text that may repeat"
@@ -26,8 +30,7 @@ _REASONS = {
     "look-around": f"the pattern has the look-around TOKEN{_LACKS}describe what the value may hold instead, "
     "or check it in a command guard",
     "backreferences": _BACKREFERENCE,
-    "size limit": "the pattern is too large once its counts are multiplied out (`\\w`, `\\d` and `\\p` cover all of "
-    "Unicode); use an ASCII class such as `[A-Za-z0-9_]`, a smaller count, or `+`",
+    "size limit": TOO_LARGE,
     "nested parentheses": "the pattern nests more than 250 levels deep; flatten it",
     "unclosed group": "the pattern never closes the group that TOKEN opens; add `)`, or write `\\(` for the character",
     "unopened group": _HAS + "which closes no group; add `(` before it, or write `\\)` for the character",
@@ -39,7 +42,7 @@ _REASONS = {
     "word boundary": _HAS + "which is no kind of word boundary; write `\\b`, `\\b{start}` or `\\b{end}`",
     "repetition": _HAS + "which is no complete count; " + _COUNT,
     "character class range": _HAS + "a range that runs backwards; swap its ends, or put a literal `-` last",
-    "range boundary": "the pattern has TOKEN as one end of a range; put a literal `-` last in the class, or write `\\-`",
+    "range boundary": "the pattern has TOKEN as one end of a range; put a literal `-` last in the class",
     "in character class": _HAS + "which marks a position and cannot be inside a class; move it out of the brackets",
     "unrecognized escape": "the pattern has the unknown escape TOKEN; remove the `\\`, or write `\\\\` for a backslash",
     "incomplete escape": "the pattern ends in the middle of an escape; complete it, or write `\\\\` for a backslash",
