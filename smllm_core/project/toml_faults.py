@@ -12,14 +12,12 @@ _MOST_LEVELS = 80  # The runtime's limit. It also keeps tomllib from recursing t
 _TWICE = "this key or table is already defined; keep one definition, with all its keys"
 _ESCAPE = "this string has an unknown escape; write `\\\\` for a backslash, or use single quotes"
 _OPEN_STRING = 'this string is not closed; add the closing quote, or use `"""` around several lines'
-_CONTROL = "a string or a comment holds a control character; remove it"
 _NO_VALUE = "{token} is not a TOML value; put text in double quotes"
 # How tomllib's complaint starts, and what we say. The first match counts.
 _MESSAGES = {
     r"Cannot |Duplicate ": _TWICE,
     r"Unescaped |Invalid hex|Escaped ": _ESCAPE,
     r"Unterminated |Expected \"'|(Illegal|Found invalid) character '\\n'": _OPEN_STRING,
-    r"Illegal |Found invalid ": _CONTROL,
     r"Expected '\]\]'": "this table's name is not closed; add `]]`",
     r"Expected '\]'": "this table's name is not closed; add `]`",
     r"Expected '='": "a key needs `=` and a value after it; write `key = value`, or `[name]` for a table",
@@ -57,12 +55,17 @@ def explain(error: ValueError, text: str, tokens: list[Token]) -> Problem:
         return Problem(Span(backslash, min(backslash + 2, len(text))), message)
     # At the end of a line or of the text, the last token before it takes the blame.
     token = next((t for t in reversed(tokens) if t.span.start <= offset and t.text not in ("", "\n")), None)
-    if message is _CONTROL or token is None:
-        return Problem(Span(offset, offset + 1), _CONTROL)
+    if token is None or re.match(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)", text[offset : offset + 2]):
+        return Problem(Span(offset, offset + 1), "TOML allows no control character here; remove it")
+    if message is _OPEN_STRING:  # tomllib looks past the line's end for a single quote.
+        token = next((t for t in tokens if re.fullmatch(r"'[^']*", t.text)), token)
     if message is _TWICE:
         line_start = text.rfind("\n", 0, token.span.start) + 1
         return Problem(Span(next(t.span.start for t in tokens if t.span.start >= line_start), token.span.end), message)
     if message is _NO_VALUE and token.text in ("=", ",", "[", "]", "}"):
         is_open = token.text in (",", "[") and not place[1]
         message = "this list is not closed; add `]`" if is_open else "a value is missing here; add one"
-    return Problem(token.span, message.replace("{token}", quoted(token.text)))
+    span = token.span
+    if message is _NO_VALUE and (word := re.compile(r"[^][{},#\s]+").match(text, span.start)):
+        span = Span(*word.span())  # A file's name is several tokens.
+    return Problem(span, message.replace("{token}", quoted(text[span.start : span.end])))

@@ -36,9 +36,16 @@ def parse_toml(source: Source) -> Document:
                 items.items.append(node(inner, (*pointer, index), at))
             return items
         if isinstance(value, str):
-            return Scalar(*span, value, value, '"')
+            return _string(source, span, value)
         # The tree has no dates, and no key takes one: any type but a string will do.
         return Scalar(*span, source[span], value if isinstance(value, int | float) else math.nan, "")
 
     document.root = node(data, (), Span(0, len(source.text)))
     return document
+
+
+def _string(source: Source, span: Span, value: str) -> Scalar:
+    """It takes the YAML style that is written most alike, by which a word inside it is found."""
+    if source[span].startswith(('"""', "'''")):
+        return Scalar(span.start + 3, span.end - 3, value, value, "")
+    return Scalar(*span, value, value, '"' if source.text[span.start] == '"' else "'")

@@ -53,13 +53,13 @@ class _View:
 
         yield from self._sentence(Text(f"{found.level}[{found.rule}]", style), Text(parts[1], "bold"))
         yield from self._frame(found.location, gutter, Text("^", style), found.path)
+        if parts[2]:
+            yield from self._sentence(Text("help", _HELP), Text(parts[2]))
         for other in related:
             yield from self._sentence(Text("note", _FRAME), Text(visible(other.message)))
             yield from self._frame(other.location, gutter, Text("-", _FRAME))
         if more := len(found.related) - len(related):
             yield from self._sentence(Text("note", _FRAME), Text(f"`--json` lists {more} more"))
-        if parts[2]:
-            yield from self._sentence(Text("help", _HELP), Text(parts[2]))
 
     def summary(self, report: Report, levels: Collection[Level]) -> Iterator[Text]:
         present = {found.level for found in report.findings}
