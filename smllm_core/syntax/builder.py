@@ -2,37 +2,30 @@
 
 import math
 import re
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from yaml import events
 
+from smllm_core.syntax.events import Event
+from smllm_core.syntax.holes import GAP, Hole, Holes
+from smllm_core.syntax.refusal import PastLimit
 from smllm_core.syntax.source import Source, Span
+from smllm_core.syntax.strict import MOST_LEVELS, TOO_DEEP, runtime_events
 from smllm_core.syntax.tree import Alias, Document, Entry, Mapping, Node, Problem, Scalar, Sequence, Unknown, Value
 from smllm_core.syntax.values import plain_value
 from smllm_core.wording import quoted
 
-MOST_LEVELS = 64
 MOST_NODES = 250_000
 _MANY_ALIASES = 100
 _ALIASES_PER_ANCHOR = 10
 
 _CORE_TAG = "tag:yaml.org,2002:"
 _REFUSED_TAGS = {_CORE_TAG + name for name in ("int", "float", "bool", "timestamp")}
-_GAP = r"(?:[ \t\r\n]++|#[^\r\n]*+)*+"
-_PROPERTY = re.compile(rf"(!<[^>]*>|[&!][^ \t\r\n,\[\]{{}}]*){_GAP}")
-_COLON = re.compile(rf"{_GAP}:")
+_PROPERTY = re.compile(rf"(!<[^>]*>|[&!][^ \t\r\n,\[\]{{}}]*){GAP}")
+_ANCHOR = re.compile(r"&([^ \t\r\n,\[\]{}]+)")
+_COLON = re.compile(rf"{GAP}:")
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
 _ENDS = (events.MappingEndEvent, events.SequenceEndEvent)
-
-Event = Any  # the libraries' event classes have no useful types
-
-
-class PastLimit(Exception):
-    """The file is too deep or too large to read on."""
-
-    def __init__(self, span: Span, message: str) -> None:
-        self.problem = Problem(span, message)
 
 
 class _Anchored(NamedTuple):
@@ -44,10 +37,13 @@ class _Anchored(NamedTuple):
 class Builder:
     """Builds one document. It recurses, but never deeper than the limit on nesting."""
 
-    def __init__(self, source: Source, text: str, next_event: Callable[[], Event]) -> None:
+    def __init__(self, source: Source, text: str, holes: list[Hole]) -> None:
+        """`text` is the source's text without the holes, at the same offsets."""
         self._document = Document(source)
         self._text = text
-        self._next = next_event
+        self._next = runtime_events(text).__next__
+        self._holes = Holes(text, holes) if holes else None
+        self._lost_anchors = {name for hole in holes for name in _ANCHOR.findall(source[hole.span])}
         self._anchored: dict[str, _Anchored | None] = {}  # None until the node is complete
         self._values: dict[str, Value] = {}
         self._nodes = 0
@@ -62,7 +58,8 @@ class Builder:
             self._next()
             if type(second := self._next()) is events.DocumentStartEvent:
                 self._second_document(second)
-            self._check_alias_ratio()
+            if not self._holes:  # they may have held anchors
+                self._check_alias_ratio()
         return self._document
 
     def _node(self, event: Event, level: int, is_key: bool = False) -> Node:
@@ -79,7 +76,7 @@ class Builder:
         if type(event) is events.ScalarEvent:
             return self._scalar(event, start, is_key)
         if level >= self._deepest:
-            self._reach(level + 1, Span(start, start + 1))
+            self._deepest = level + 1
         if type(event) is events.MappingStartEvent:
             return self._mapping(Mapping(start, start, bool(event.flow_style)), level + 1)
         return self._sequence(Sequence(start, start, bool(event.flow_style)), level + 1)
@@ -115,10 +112,12 @@ class Builder:
         while type(event := self._next()) not in _ENDS:
             sequence.items.append(self._node(event, level))
         sequence.end = event.end_mark.index if sequence.flow else sequence.items[-1].end
+        if self._holes:
+            self._holes.mark(sequence, event.start_mark.index)
         return sequence
 
-    def _mapping(self, mapping: Mapping, level: int) -> Mapping:
-        entries, merges = mapping.entries, []
+    def _mapping(self, mapping: Mapping, level: int) -> Node:
+        entries, merges, bad_key = mapping.entries, [], False
         event: Event
         while type(event := self._next()) not in _ENDS:
             key = self._node(event, level, True)
@@ -129,7 +128,7 @@ class Builder:
             mapping.end = value.end
             name = self._name(key, event)
             if name is None:
-                mapping.partial = True
+                mapping.partial = bad_key = True
                 self._document.dropped.append(Span(key.start, value.end))
             elif name.text == "<<" and not name.style and not event.tag:
                 merges.append(value)
@@ -139,9 +138,12 @@ class Builder:
                 entries[name.text] = Entry(name, value)
         if mapping.flow and self._text[mapping.start] == "{":  # `[a: b]` holds a map without braces
             mapping.end = event.end_mark.index
+        if self._holes:
+            self._holes.mark(mapping, event.start_mark.index)
         for merged in merges:
-            self._merge(mapping, merged, None)
-        return mapping
+            self._merge(mapping, self._holes.value(merged) if self._holes else merged, None)
+        # Such as `{{ name }}`, which was never meant as a map.
+        return Unknown(*mapping.span) if bad_key and mapping.flow and not entries else mapping
 
     def _name(self, key: Node, event: Event) -> Scalar | None:
         """The key as text, or None if it cannot be one."""
@@ -212,20 +214,17 @@ class Builder:
                 self._report(
                     span, f"{quoted('*' + name)} is inside the value that it repeats; move it out of that value"
                 )
-            else:
+            elif name not in self._lost_anchors:
                 self._report(
                     span, f"no anchor {quoted('&' + name)} comes before this alias; add one, or quote the text"
                 )
             return Unknown(*span)
-        self._reach(level + anchored.levels, span)
+        if level + anchored.levels > MOST_LEVELS:
+            raise PastLimit(span, TOO_DEEP)
+        self._deepest = max(self._deepest, level + anchored.levels)
         alias = Alias(span.start, span.end, name, anchored.node)
         self._document.aliases.append(alias)
         return alias
-
-    def _reach(self, level: int, span: Span) -> None:
-        if level > MOST_LEVELS:
-            raise PastLimit(span, f"lists and maps are nested more than {MOST_LEVELS} deep here; flatten them")
-        self._deepest = max(self._deepest, level)
 
     def _check_alias_ratio(self) -> None:
         aliases, anchors = self._document.aliases, len(self._document.anchors)

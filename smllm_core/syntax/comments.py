@@ -1,19 +1,19 @@
 """A document's comments."""
 
+import re
+
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Document
+
+_COMMENT = re.compile(r"#(?<![^ \t\r\n]#)[^\r\n]*")
 
 
 def comments(document: Document) -> list[Span]:
     """Each comment, from its `#` to the end of its line, in order."""
-    source, found = document.source, []
+    text = document.source.text
+    found: list[Span] = []
     at = 0
-    for start, end in [*document.texts, (len(source.text), len(source.text))]:
-        while (at := source.text.find("#", at, start)) >= 0:
-            if at == 0 or source.text[at - 1] in " \t\r\n":
-                found.append(Span(at, source.line_span(source.line(at)).end))
-                at = found[-1].end
-            else:
-                at += 1
-        at = end
+    for start, end in [*document.texts, (len(text), len(text))]:
+        found += [Span(*comment.span()) for comment in _COMMENT.finditer(text, at, start)]
+        at = max(at, end)
     return found

@@ -12,7 +12,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _WORD = re.compile(r"[^ \t\r\n]+")
 _PIECES = {
     "'": re.compile(r"''|[^ \t\r\n']+"),
-    '"': re.compile(r"\\(?:x..|u....|U........|[^\r\n])|[^ \t\r\n\\]+"),
+    '"': re.compile(r"\\(?:u[dD][89abAB]..\\u....|x..|u....|U........|[^\r\n])|[^ \t\r\n\\]+"),
 }
 
 

@@ -1,28 +1,64 @@
 """Text to a tree."""
 
-from yaml import YAMLError
-from yaml._yaml import CParser
+import re
 
-from smllm_core.syntax.builder import Builder, PastLimit
+from smllm_core.syntax.builder import Builder
+from smllm_core.syntax.holes import Hole
+from smllm_core.syntax.refusal import PastLimit, Refusal
 from smllm_core.syntax.source import Source, Span
 from smllm_core.syntax.tree import Document, Problem, Unknown
+
+_MOST_MISTAKES = 10
+_MOST_REREAD = 2_000_000  # characters: each mistake costs a new reading of the file
 
 
 def parse(source: Source) -> Document:
     """Reads the text as the runtime does. What it would refuse is in `problems`: this never raises."""
     try:
-        return Builder(source, source.text, CParser(source.text).get_event).build()
+        document = _read(source)
     except PastLimit as limit:
-        return _unreadable(source, limit.problem)
-    except (YAMLError, UnicodeError) as error:
-        mark = getattr(error, "problem_mark", None)
-        span = source.line_span(source.line(mark.index)) if mark else Span(0, 0)
-        return _unreadable(source, Problem(span, "this is not valid YAML; check its indentation and quotes"))
+        document = _unreadable(source, [limit.problem])
+    document.problems.sort(key=lambda problem: problem.span)
+    document.dropped.sort()
+    document.texts.sort()
+    return document
 
 
-def _unreadable(source: Source, problem: Problem) -> Document:
+def _read(source: Source) -> Document:
+    text = re.sub(r"\r(?!\n)", "\n", source.text)
+    most = min(_MOST_MISTAKES, 1 + _MOST_REREAD // (len(text) + 1))
+    problems: list[Problem] = []
+    holes: list[Hole] = []
+    gave_up = False
+    while True:
+        try:
+            document = Builder(source, text, holes).build()
+        except Refusal as refusal:
+            from smllm_core.syntax.recovery import cut_the_rest, recover
+
+            if gave_up:
+                return _unreadable(source, problems)
+            problem, cut = recover(text, refusal)
+            if problem not in problems:
+                problems.append(problem)
+            most -= 1
+            if not cut or not most:
+                cut, gave_up = cut_the_rest(text, min(refusal.start, problem.span.start)), True
+            text = cut.edit.applied(text)
+            holes += filter(None, [cut.hole])
+        else:
+            if problems and not document.root:
+                return _unreadable(source, problems)
+            document.problems += problems
+            document.dropped += [hole.span for hole in holes]
+            document.texts += [hole.span for hole in holes]
+            return document
+
+
+def _unreadable(source: Source, problems: list[Problem]) -> Document:
     document = Document(source)
     document.root = Unknown(0, len(source.text))
-    document.problems.append(problem)
-    document.dropped.append(document.root.span)
+    document.problems += problems
+    document.dropped.append(Span(0, len(source.text)))
+    document.texts.append(Span(0, len(source.text)))
     return document

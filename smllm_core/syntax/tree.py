@@ -100,4 +100,4 @@ class Document:
         self.tags: dict[Node, Span] = {}
         """Where each tagged node's `!tag` is written."""
         self.texts: list[Span] = []
-        """The content of each quoted or block scalar that holds a `#`, in order: there it starts no comment."""
+        """Where a `#` starts no comment, in order: quoted and block scalars that hold one, and unreadable text."""

@@ -1,0 +1,122 @@
+"""Broken text seen by its lines and their indentation, which is all that can be trusted in it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+from smllm_core.syntax.source import Span
+
+QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+')"""
+CLOSERS = {"{": "}", "[": "]"}
+
+_CONTENT = re.compile(r"^([ \t]*+)(?:(-)(?!\S)|[^#\r\n])", re.MULTILINE)
+_HEAD = re.compile(
+    rf"""\s*+(?P<dashes>(?:-(?:[ \t]++|$))*+)
+    (?:(?P<key>{QUOTED}|[^\s"'\[\]{{}}\#:,@`%*|>](?:[^:\#]|:(?=\S)|(?<=\S)\#)*+)[ \t]*+:(?!\S))?
+    (?P<gap>[ \t]*+(?:(?:&[\w-]++|!!?\w++)(?:[ \t]++|$))*+)""",
+    re.VERBOSE,
+)
+_TOKEN = re.compile(
+    rf"""{QUOTED}|["'].*|(?<!\S)\#.*|[\[\]{{}},:]|(?=\S)(?:[^\s\[\]{{}},:]|:(?=[^\s,\]}}])|[ \t]++(?=[^\s\#\[\]{{}},:]))++"""
+)
+
+
+class Line:
+    """A line that holds more than a comment. Its offsets count from the start of the text."""
+
+    def __init__(self, text: str, index: int, start: int) -> None:
+        self.index, self.start = index, start
+        end = text.find("\n", start)
+        self.end = start + len(text[start : end if end >= 0 else None].rstrip(" \t\r"))
+        self._text = text
+        head = _HEAD.match(text, start, self.end)
+        assert head  # each part is optional
+        self.first = head.start("dashes")
+        self.indent = self.first - start
+        self.dashes = head["dashes"]
+        self.key = Span(*head.span("key")) if head["key"] else None
+        self.after_head = head.start("gap") if self.key else self.first + len(self.dashes.rstrip())
+        """Just after the line's `key:`, or else its last dash."""
+        self.column = (self.key.start if self.key else max(self.first, self.after_head - 1)) - start
+        """The column of that key or dash: its value goes on in lines that are indented further."""
+        self._value_start = head.end()
+
+    @cached_property
+    def tokens(self) -> list[re.Match[str]]:
+        """The value in pieces, as if it were inside brackets, without its comment."""
+        return [token for token in _TOKEN.finditer(self._text, self._value_start, self.end) if token[0][0] != "#"]
+
+    @cached_property
+    def value(self) -> Span:
+        return Span(self._value_start, self.tokens[-1].end() if self.tokens else self._value_start)
+
+    @cached_property
+    def written(self) -> str:
+        """The text of the value."""
+        return self._text[self.value.start : self.value.end]
+
+    @cached_property
+    def open_brackets(self) -> list[re.Match[str]]:
+        """Those that the line opens and does not close, outermost first."""
+        brackets = []
+        for token in self.tokens:
+            if token[0] in CLOSERS:
+                brackets.append(token)
+            elif brackets and token[0] == CLOSERS[brackets[-1][0]]:
+                brackets.pop()
+        return brackets
+
+
+class Outline:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._starts: list[int] = []
+        self._ranks: list[int] = []  # a list's dashes may stand in the column of its key, yet rank below it
+        for found in _CONTENT.finditer(text):
+            self._starts.append(found.start())
+            self._ranks.append(2 * len(found[1]) + bool(found[2]))
+        self._lines: dict[int, Line] = {}
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, index: int) -> Line:
+        if index not in self._lines:
+            self._lines[index] = Line(self.text, index, self._starts[index])
+        return self._lines[index]
+
+    def at(self, offset: int) -> Line:
+        """The line that holds the offset, or else the nearest before it."""
+        return self[max(bisect_right(self._starts, offset) - 1, 0)]
+
+    def start(self, index: int) -> int:
+        return self._starts[max(index, 0)] if index < len(self) else len(self.text)
+
+    def parents(self, line: Line) -> Iterator[Line]:
+        """Innermost first."""
+        return self._shallower(range(line.index - 1, -1, -1), self._ranks[line.index])
+
+    def closers(self, index: int) -> Iterator[Line]:
+        """From a line on, those that step back out: they close the brackets that are open before it."""
+        if index >= len(self):
+            return iter(())
+        closes = self[index].written.startswith(("}", "]"))
+        return self._shallower(range(index, len(self)), self._ranks[index] + closes)
+
+    def _shallower(self, indices: range, rank: int) -> Iterator[Line]:
+        ranks = self._ranks
+        for index in indices:
+            if ranks[index] < rank:
+                rank = ranks[index]
+                yield self[index]
+            if not rank:
+                return
+
+    def last_child(self, line: Line, column: int) -> Line:
+        """The last of the lines that belong to `line`, if its key or dash is in `column`; itself when none does."""
+        rank = 2 * column + ((bool(line.dashes) and column <= line.indent) or not line.key or bool(line.tokens))
+        index = line.index + 1
+        while index < len(self) and self._ranks[index] > rank:
+            index += 1
+        return self[index - 1]

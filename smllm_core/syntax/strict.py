@@ -1,0 +1,119 @@
+"""The events of a text as the runtime reads it: this adds what it refuses and the Python parsers let through."""
+
+import re
+from collections.abc import Iterator
+
+from yaml import events
+
+from smllm_core.syntax.events import Event
+from smllm_core.syntax.masks import unmasked_events, without_harmless_tabs
+from smllm_core.syntax.refusal import PastLimit, Refusal
+from smllm_core.syntax.source import Span
+from smllm_core.syntax.tree import Problem
+
+MOST_LEVELS = 64
+TOO_DEEP = f"lists and maps are nested more than {MOST_LEVELS} deep here; flatten them"
+_MOST_CONTROLS = 20
+
+_CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_MANY_CONTROLS = re.compile(f"(?:{_CONTROL.pattern}[^{_CONTROL.pattern[1:]}*+){{{_MOST_CONTROLS}}}")
+_GLUED_COMMENT = re.compile(r"""#(?<=["'\[\]{},]#)""")
+_BETWEEN_TOKENS = re.compile(r"#[^\n]*|\n( *)\t")
+_NEXT_LINE = re.compile(r"\n( *+)(?=[^\r\n])")
+_GLUED_TO_HEADER = re.compile(r"(?:[&!]\S*\s+)*+[|>][-+0-9]*#")
+_OPENING_QUOTE = re.compile(r"(?:[&!]\S*\s+)*+")
+
+
+def runtime_events(text: str) -> Iterator[Event]:
+    """Raises `Refusal` or `PastLimit` where the runtime would stop. Lines must end in LF or CRLF."""
+    _check_characters(text)
+    text = without_harmless_tabs(text)
+    check_gaps = "\t" in text or _GLUED_COMMENT.search(text)
+    columns = [-1]  # of the open block collections
+    flows = after = 0
+    long_quote = Span(0, 0)
+    event: Event
+    try:
+        for event in unmasked_events(text):
+            if check_gaps:
+                _check_gap(text, after, event.start_mark.index, columns[-1] if flows else -1)
+                after = max(after, event.end_mark.index)
+            kind: object = type(event)
+            if kind is events.ScalarEvent:
+                if not event.style:
+                    if flows and event.value == "-" and text.startswith((",", "]", "}"), event.end_mark.index):
+                        raise _bare_dash(event.end_mark.index)
+                elif event.style in "|>":
+                    if glued := _GLUED_TO_HEADER.match(text, event.start_mark.index):
+                        raise _glued_comment(glued.end() - 1)
+                elif event.start_mark.line != event.end_mark.line:
+                    long_quote = Span(_opening_quote(text, event), event.end_mark.index)
+                    _check_quoted_lines(text, long_quote, columns[-1], bool(flows))
+            elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
+                if event.flow_style:
+                    flows += 1
+                else:  # the mark of a list that is not indented lies after its first dash
+                    mark = event.end_mark
+                    columns.append(mark.column - (kind is events.SequenceStartEvent and text[mark.index - 1] == "-"))
+                if flows + len(columns) - 1 > MOST_LEVELS:
+                    raise PastLimit(Span(event.start_mark.index, event.start_mark.index + 1), TOO_DEEP)
+            elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
+                if flows:
+                    flows -= 1
+                else:
+                    columns.pop()
+            yield event
+    except Refusal as refusal:
+        # A quote that was left open ends at the next one, and what follows that makes no sense.
+        if long_quote.end and text.find("\n", long_quote.end, refusal.start) < 0:
+            refusal.start = min(refusal.start, long_quote.start)
+        raise
+
+
+def _check_characters(text: str) -> None:
+    if found := _CONTROL.search(text):
+        name = f"U+{ord(found[0]):04X}"
+        if _MANY_CONTROLS.match(text, found.start()):
+            message = f"the file is full of control characters such as {name}; save it as plain UTF-8 text"
+            raise PastLimit(Span(*found.span()), message)
+        raise Refusal.of(*found.span(), f"the invisible character {name} is not allowed in YAML; remove it")
+    if (bom := f"\n{text}".find("\n\ufeff")) >= 0:
+        raise Refusal.of(bom, bom + 1, "a byte order mark (U+FEFF) is allowed only at the start of the file; remove it")
+
+
+def _check_gap(text: str, start: int, end: int, column: int) -> None:
+    for found in _BETWEEN_TOKENS.finditer(text, start, end):
+        if found[1] is None:
+            if found.start() and _GLUED_COMMENT.match(text, found.start()):
+                raise _glued_comment(found.start())
+        elif len(found[1]) <= column:
+            raise Refusal(found.end() - 1, found.end() - 1)
+
+
+def _opening_quote(text: str, event: Event) -> int:
+    properties = _OPENING_QUOTE.match(text, event.start_mark.index)
+    return properties.end() if properties else 0
+
+
+def _check_quoted_lines(text: str, quote: Span, column: int, in_flow: bool) -> None:
+    for line in _NEXT_LINE.finditer(text, *quote):
+        first = line.end()
+        if len(line[1]) > column or first == quote.end - 1:
+            continue
+        if text[first] == "\t":
+            raise Refusal(quote.start, first)
+        if not in_flow:
+            end = text.find("\n", first, quote.end)
+            span = Span(first, first + len(text[first : end if end >= 0 else quote.end].rstrip()))
+            message = "the quoted text goes on in this line, which is not indented past its key; indent it further"
+            raise Refusal(
+                quote.start, first, Problem(span, message, ((Span(quote.start, quote.start + 1), "opens here"),))
+            )
+
+
+def _bare_dash(end: int) -> Refusal:
+    return Refusal.of(end - 1, end, 'a lone `-` cannot stand inside brackets; write it as `"-"`')
+
+
+def _glued_comment(start: int) -> Refusal:
+    return Refusal.of(start, start + 1, "this comment touches what comes before it; put a space before the `#`")
