@@ -109,6 +109,11 @@ class State:
         return bool(self.always and self.always.transitions)
 
     @property
+    def resting(self) -> bool:
+        """Whether the agent stays in the state until an event is fired."""
+        return not self.final and not self.transient
+
+    @property
     def may_be_way_in(self) -> bool:
         """Whether it is, or a mistake may hide that it is, an entry point or the fallback."""
         return (

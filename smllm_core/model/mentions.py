@@ -1,0 +1,150 @@
+"""The events that prompts name, as in *then fire done*."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from smllm_core.format.place import Place
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Action, Prompt, State, Text
+from smllm_core.syntax.source import Source
+
+_CONTEXT = 240
+# A line may wrap anywhere, also in a Markdown quotation; a blank line or a new list item ends the phrase.
+_GAP = r"(?:[ \t]*+\r?\n[ \t>]*+|[ \t\xa0]++)"
+_MARKS = "`\"'*\u2018\u2019\u201c\u201d«»"
+_NAME = rf"(?P<mark>[{_MARKS}]{{0,5}})(?P<name>[A-Za-z0-9_][A-Za-z0-9_-]*+)(?!\w|[.'\u2019]\w)(?P<shut>[{_MARKS}]*+)"
+_FIRE = re.compile(r"fir(?:es?|ing)(?![^\W_])")
+_FIRST = re.compile(
+    rf"[*_]{{0,3}}:?{_GAP}(?:(?:either|only){_GAP})?(?P<the>(?:the|an?){_GAP})?(?P<event>event{_GAP}(?=\S))?{_NAME}"
+)
+_NEXT = re.compile(rf"(?P<comma>,)?(?:{_GAP}?(?P<slash>[/|]){_GAP}?|{_GAP}(?P<or>n?or{_GAP})?){_NAME}")
+_EVENT_FOLLOWS = re.compile(rf"{_GAP}event\b")
+# After these, a bare word is a name. In "fire done or ask the user" it is a verb.
+_NAME_ENDS = re.compile(
+    rf"[ \t]*+(?:[.,;:!?)/|\r\n]|$)|{_GAP}(?:n?or|with|if|when|once|after|as|depending|based|according(?:ly)?)\b"
+)
+
+_SENTENCE_END = re.compile(r"[.!?;][*_)\"']*\s|\n\s*\n|\n[ \t]*(?:[-*+#|]|\d+[.)])")
+_CLAUSE_END = re.compile(r"[,:(\u2013\u2014]|\s-+\s|\b(?:then|but|so|just|otherwise)\b")
+_NO = r"(?:\b(?:not|never|cannot|dont|no|nor|neither|without|avoid|forbidden|instead of|rather than)\b|n['\u2019]t\b)"
+_NEGATION = re.compile(_NO)
+_DIRECT_NEGATION = re.compile(rf"{_NO}(?:, [^,]*,)?(?: (?:ever|yet|just|simply|need|have|try|to))* ?$")
+_NEGATED_LIST = re.compile(rf"^\W*(?:you )?(?:\w+ ?)?{_NO}.*\bn?or $")
+_CONDITION = re.compile(r"\W*(?:(?:and|or) )?(?:if|when|once|unless|until|after)\b")
+_OMISSION = re.compile(r"\b(?:forget|fail|hesitate) to $")
+_NOUN = re.compile(r"\b(?:the|an?|on|of|any|no|this|friendly|catch) $")
+
+
+class Mention(NamedTuple):
+    """The X of one *fire X*."""
+
+    name: str
+    start: int
+    end: int
+    negated: bool
+    by_host: bool
+    verb: str
+    """`fire`, `fires` or `firing`."""
+    lead_in: str
+    """The words of its clause before the verb, in lower case."""
+    sentence: str
+
+
+class PromptText(NamedTuple):
+    text: str
+    at: Place[Any]
+    """What stands for it in the machine: the `text`, the `file`, or the state of an `enter-<STATE>.md`."""
+    file: Source | None = None
+    """None for inline text, whose offsets `at.inside` takes."""
+
+
+def own_prompts(machine: Machine, state: State) -> Iterator[PromptText]:
+    """The prompts of the state's own entry list, which the agent reads on arriving."""
+    yield from prompt_texts(machine, state.entry)
+    if implied := machine.implied_prompt(state):
+        yield PromptText(implied.text, state.at, implied)
+
+
+def prompt_texts(machine: Machine, actions: list[Action]) -> Iterator[PromptText]:
+    for action in actions:
+        if isinstance(action, Prompt):
+            if action.text:
+                yield PromptText(action.text.value, action.text)
+            elif action.file and (file := _read(machine, action.file)):
+                yield PromptText(file.text, action.file, file)
+
+
+def _read(machine: Machine, name: Text) -> Source | None:
+    file = machine.folder.read(name.value) if machine.folder else None
+    return file if isinstance(file, Source) else None
+
+
+def fired_names(text: str) -> Iterator[str]:
+    """Each word that may be a mention: a quick look, for those who need only a few in full."""
+    return (text[start:end] for verb in _verbs(text) for start, end in _names(text, verb.end()))
+
+
+def mentions(text: str) -> Iterator[Mention]:
+    for verb in _verbs(text):
+        names = list(_names(text, verb.end()))
+        if not names:
+            continue
+        before = _SENTENCE_END.split(text[max(verb.start() - _CONTEXT, 0) : verb.start()])[-1]
+        words = re.sub(r"\s+", " ", re.sub(r"[*_`>]", "", before.lower()))
+        clause = _CLAUSE_END.split(words)[-1]
+        if verb[0] != "firing" and _NOUN.search(clause) and text[names[0][0] - 1] not in _MARKS:
+            continue
+        sentence = before + _SENTENCE_END.split(text[verb.start() : verb.start() + _CONTEXT])[0]
+        negated, by_host = _is_negated(words, clause), re.search(r"\bhost\b", clause) is not None
+        for start, end in names:
+            yield Mention(text[start:end], start, end, negated, by_host, verb[0], clause, sentence)
+
+
+def _verbs(text: str) -> Iterator[re.Match[str]]:
+    # Only ASCII is lowered, which keeps every offset. Searching for a literal is far quicker than ignoring case.
+    lowered = text.encode("ascii", "replace").lower().decode()
+    for verb in _FIRE.finditer(lowered):
+        before = text[max(verb.start() - 2, 0) : verb.start()].removesuffix("_")
+        if not (before[-1:].isalnum() or before.endswith("-")):
+            yield verb
+
+
+def _names(text: str, at: int) -> Iterator[tuple[int, int]]:
+    first = _FIRST.match(text, at)
+    if not first:
+        return
+    if first["the"] and not (first["mark"] or first["event"] or _EVENT_FOLLOWS.match(text, first.end())):
+        return
+    if first["event"] and not (first["mark"] or _NAME_ENDS.match(text, first.end())):
+        return
+    yield _span(first)
+    listed: list[tuple[int, int]] = []
+    last = first
+    while (found := _NEXT.match(text, last.end())) and (found["comma"] or found["or"] or found["slash"]):
+        if found["name"].lower() == "fire":
+            return
+        # "fire done, or retry if it fails" offers a second thing to do, not a second event.
+        is_verb = first["mark"] or (found["comma"] and found["or"] and not listed)
+        if not found["mark"] and (is_verb or not _NAME_ENDS.match(text, found.end())):
+            return
+        listed.append(_span(found))
+        if found["or"] or found["slash"]:
+            yield from listed
+            listed.clear()
+        last = found
+
+
+def _span(found: re.Match[str]) -> tuple[int, int]:
+    """The name, without the underscores of emphasis or a dash after it."""
+    name, start = found["name"].rstrip("-"), found.start("name")
+    emphasis = len(name) - len(name.lstrip("_")) if name.endswith("_") and name.strip("_") else 0
+    return start + emphasis, start + len(name.rstrip("_") if emphasis else name)
+
+
+def _is_negated(sentence: str, clause: str) -> bool:
+    if _OMISSION.search(clause):
+        return False
+    if _DIRECT_NEGATION.search(sentence) or _NEGATED_LIST.search(sentence):
+        return True
+    return _NEGATION.search(clause) is not None and not _CONDITION.match(clause)

@@ -1,0 +1,114 @@
+"""What the shell scanner finds in a script. Offsets count characters of the script's text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_LONGEST_HEAD = 200
+_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)\+?=")
+_SHELL = re.compile(r"(?:.*[/\\])?(?:ba|da|z|k|a)?sh(?:\.exe)?")
+_RUN_OPTION = re.compile(r"-[A-Za-z]*c[A-Za-z]*")
+_DECLARERS = ("export", "local", "readonly", "declare", "typeset")
+_SETTERS = (*_DECLARERS, "env", "read", "for", "getopts")
+
+
+class Opener(NamedTuple):
+    """A quote, a backtick, `$(` or `${`."""
+
+    text: str
+    start: int
+
+
+@dataclass(slots=True)
+class Expansion:
+    """`$NAME` or `${NAME…}`. The name is at `start` to `end`, and all of it at `opened_at` to `closed_at`."""
+
+    name: str
+    start: int
+    opened_at: int
+    closed_at: int
+    quoted: bool
+    operator: str = ""
+    """Without a colon: `-` in `${X:-y}`, and `#` in `${X#y}`; `length` in `${#X}`."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.name)
+
+
+@dataclass(slots=True)
+class Word:
+    script: str
+    start: int
+    end: int = 0
+    expansions: list[Expansion] = field(default_factory=list)
+    """Those that become part of the word, so not those in its `$(…)`."""
+
+    @property
+    def head(self) -> str:
+        """The word as written, cut short: nested words overlap, so copying them whole would be quadratic."""
+        return self.script[self.start : min(self.end, self.start + _LONGEST_HEAD)]
+
+
+class Call(NamedTuple):
+    """A simple command, without its redirections."""
+
+    words: list[Word]
+
+    @property
+    def command(self) -> list[Word]:
+        """The program and its arguments."""
+        first = next((index for index, word in enumerate(self.words) if not _ASSIGNMENT.match(word.head)), None)
+        return [] if first is None else self.words[first:]
+
+    @property
+    def arguments(self) -> list[Word]:
+        """The words that a program gets, after the shell has split them."""
+        command = self.command
+        if not command or command[0].head in ("case", "for", "[[", ":"):
+            return []
+        declares = command[0].head in _DECLARERS
+        return [word for word in command[1:] if not (declares and _ASSIGNMENT.match(word.head))]
+
+    @property
+    def code(self) -> list[Word]:
+        """The words that `eval` or `sh -c` runs as a script."""
+        command = self.command
+        if command and command[0].head == "eval":
+            return command[1:]
+        index = script_index([word.head for word in command])
+        return [] if index is None else [command[index]]
+
+    def assigned(self) -> Iterator[str]:
+        command = self.command
+        sets = command and command[0].head in _SETTERS
+        for word in self.words if sets else self.words[: len(self.words) - len(command)]:
+            yield word.head.strip("\"'").partition("=")[0].removesuffix("+")
+
+
+@dataclass(slots=True)
+class Script:
+    text: str
+    expansions: list[Expansion] = field(default_factory=list)
+    """In order, with those of a script in single quotes that `eval` or `sh -c` runs."""
+    calls: list[Call] = field(default_factory=list)
+    unclosed: Opener | None = None
+
+    def assigned(self) -> set[str]:
+        by_default = (expansion.name for expansion in self.expansions if expansion.operator == "=")
+        return {*by_default, *(name for call in self.calls for name in call.assigned())}
+
+
+def script_index(words: Sequence[str]) -> int | None:
+    """Which word is the script of a shell's `-c`, also behind a wrapper such as `env` or `docker exec`."""
+    shell = runs = False
+    for index, word in enumerate(words):
+        is_option = word.startswith(("-", "+")) or (shell and words[index - 1].endswith("o") and word.isalpha())
+        if shell and is_option:
+            runs = runs or _RUN_OPTION.fullmatch(word) is not None
+        elif runs:
+            return index
+        else:
+            shell = _SHELL.fullmatch(word) is not None
+    return None

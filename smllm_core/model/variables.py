@@ -1,0 +1,170 @@
+"""The `SMLLM_…` variables that each command can get."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from smllm_core.model.graph import components
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Action, Command, Guard, Param, State, Transition
+from smllm_core.model.words import BUILT_IN_EVENTS, param_variable
+from smllm_core.wording import listed, quoted
+
+PARAM_PREFIX = "SMLLM_PARAM_"
+FOR_ALL = {
+    "SMLLM_SESSION": "The session's key.",
+    "SMLLM_MACHINE": "The machine's id.",
+    "SMLLM_INSTANCE": "The instance's id.",
+    "SMLLM_REF": "The instance's ref; empty until it is set.",
+    "SMLLM_EVENT": "The event that was fired, also in the `always` states that follow.",
+    "SMLLM_STATE": "The state that owns this command; for a transition, its source.",
+}
+FOR_ACTIONS = {
+    "SMLLM_FROM": "The state that the step leaves, if there is one.",
+    "SMLLM_TO": "The state that the step enters, if there is one.",
+}
+
+
+class Origin(NamedTuple):
+    """An event's param. It has no declaration when it is one of `enter`, or the ref param that `setRef` implies."""
+
+    event: str
+    param: str
+    declaration: Param | None = None
+
+
+class Variable(NamedTuple):
+    name: str
+    description: str
+    origins: tuple[Origin, ...] = ()
+
+
+class Variables:
+    """Where a mistake hides which way an event goes, the event counts as leading everywhere.
+
+    A set of events is the bits of an int, so passing thousands down a long chain of `always` states stays cheap.
+    """
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+
+    def of(self, command: Command) -> dict[str, Variable]:
+        fixed = FOR_ALL if self.is_guard(command) else FOR_ALL | FOR_ACTIONS
+        variables = {name: Variable(name, description) for name, description in fixed.items()}
+        for name in self.all_origins:
+            if origins := tuple(self.origins(command, name)):
+                variables[name] = Variable(name, _describe(origins), origins)
+        return variables
+
+    def is_guard(self, command: Command) -> bool:
+        return command.at.name == "guard"
+
+    def origins(self, command: Command, name: str) -> Iterator[Origin]:
+        """The params that can set the variable for this command."""
+        events = self.leading_to(command)
+        return (origin for origin in self.all_origins.get(name, ()) if events & self._bits[origin.event])
+
+    def leading_to(self, command: Command) -> int:
+        """The events whose steps can run the command, to compare with a result of `event_set`."""
+        return self._leading[command]
+
+    def event_set(self, events: Iterable[str]) -> int:
+        return _union(self._bits[event] for event in events)
+
+    @cached_property
+    def all_origins(self) -> dict[str, list[Origin]]:
+        """Each variable that some param of the machine sets."""
+        machine, ref = self._machine, self._machine.ref.param
+        declared = [Origin(event.name, param.name, param) for event, param in machine.params()]
+        declare_ref = {origin.event for origin in declared if origin.param == ref}
+        implied = [Origin(event, ref) for event in sorted(machine.ref_events - declare_ref)]
+        origins: dict[str, list[Origin]] = {}
+        for origin in (*declared, *implied, *(Origin("enter", param) for param in ("stateMachine", ref, "state"))):
+            origins.setdefault(param_variable(origin.param), []).append(origin)
+        return origins
+
+    @cached_property
+    def _bits(self) -> dict[str, int]:
+        handled = (event for state in self._machine.states.values() for event in state.on)
+        events = dict.fromkeys((*BUILT_IN_EVENTS, *self._machine.events, *handled))
+        return {event: 1 << index for index, event in enumerate(events)}
+
+    @cached_property
+    def _leading(self) -> dict[Action | Guard | None, int]:
+        machine, entering = self._machine, self._entering()
+        leading: dict[Action | Guard | None, int] = {}
+        leaving = {}
+        for name, state in machine.states.items():
+            leaving[name] = self.event_set(_built_in_exits(state))
+            for choices in state.choices():
+                events = self._bits[choices.event] if choices.event else entering[name]
+                for transition in choices.transitions:
+                    leading |= dict.fromkeys((transition.guard, *transition.actions), events)
+                    leaving[name] |= events if _may_leave(state, transition) else 0
+            leading |= dict.fromkeys(state.entry, entering[name])
+            leading |= dict.fromkeys(state.exit, -1 if state.ways_out_unsure else leaving[name])
+        for shared in machine.shared:
+            for actions, by_state in ((shared.entry, entering), (shared.exit, leaving)):
+                events = _union(by_state.get(state.value, -1) for state in shared.states)
+                leading |= dict.fromkeys(actions, events if shared.states else -1)
+        return leading
+
+    def _entering(self) -> dict[str, int]:
+        """The events whose steps enter each state."""
+        machine = self._machine
+        if machine.at.unsure("states") or any(state.ways_out_unsure for state in machine.states.values()):
+            return dict.fromkeys(machine.states, -1)
+        entering = {name: self.event_set(_built_in_entries(machine, state)) for name, state in machine.states.items()}
+        onward: dict[str, list[str]] = {name: [] for name in machine.states}
+        astray = 0
+        for name, state in machine.states.items():
+            for choices in state.choices():
+                for transition in choices.transitions:
+                    if not (transition.target and _may_leave(state, transition)):
+                        continue
+                    if transition.target.value not in entering:
+                        astray |= self._bits[choices.event] if choices.event else -1
+                    elif choices.event:
+                        entering[transition.target.value] |= self._bits[choices.event]
+                    else:
+                        onward[name].append(transition.target.value)
+        for group in components(onward):
+            events = astray | _union(entering[name] for name in group)
+            for name in group:
+                for reached in (name, *onward[name]):
+                    entering[reached] |= events
+        return entering
+
+
+def _may_leave(state: State, transition: Transition) -> bool:
+    if transition.target is None:
+        return transition.target_unsure
+    return transition.target.value != state.name or transition.reenter or transition.at.unsure("reenter")
+
+
+def _built_in_entries(machine: Machine, state: State) -> Iterator[str]:
+    initial = not machine.has_start or (machine.initial and machine.initial.value == state.name)
+    if initial or state.may_be_way_in or state.resting:
+        yield "enter"
+    if state.resting:
+        yield "resume"
+    if state.fallback:
+        yield "unmatched"
+
+
+def _built_in_exits(state: State) -> tuple[str, ...]:
+    return () if not state.resting else ("pause", "unmatched", "resume") if state.fallback else ("pause", "unmatched")
+
+
+def _union(sets: Iterable[int]) -> int:
+    union = 0
+    for events in sets:
+        union |= events
+    return union
+
+
+def _describe(origins: tuple[Origin, ...]) -> str:
+    source = f"The param {quoted(origins[0].param)} of {listed(dict.fromkeys(each.event for each in origins), 'or')}."
+    described = (each.declaration.description for each in origins if each.declaration)
+    description = next(filter(None, described), None)
+    return " ".join([source, *description.value.split()]) if description else source
