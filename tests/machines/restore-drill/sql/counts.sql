@@ -1,0 +1,1 @@
+SELECT 'orders', count(*) FROM orders UNION ALL SELECT 'accounts', count(*) FROM accounts;
