@@ -2,6 +2,7 @@
 
 from smllm_core.rules.rule import Rule
 from smllm_core.rules.runtime_codes import RUNTIME_RULES
+from smllm_core.wording import Speller, quoted
 
 RULES = RUNTIME_RULES
 
@@ -10,3 +11,10 @@ _BY_WORD = {word.lower(): rule for rule in RULES for word in (rule.code, rule.na
 
 def find_rule(word: str) -> Rule | None:
     return _BY_WORD.get(word.lower())
+
+
+def no_such_rule(word: str) -> str:
+    meant = Speller(known for rule in RULES for known in (rule.code, rule.name)).nearest(word)
+    return f"there is no rule {quoted(word)}; " + (
+        f"did you mean `{meant}`?" if meant else "`smllm info rules` lists them"
+    )

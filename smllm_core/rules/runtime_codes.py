@@ -103,8 +103,9 @@ events gets an info, because no agent harness can run it.""",
         "FMT-6",
         "unreadable-machine",
         "A machine file cannot be read.",
-        "The file is missing, is no regular file, may not be opened, is not UTF-8, or is larger than 8 MiB. A config's\n"
-        "paths are relative to the config. This is an error.",
+        """\
+The file is missing, is no regular file, may not be opened, is not UTF-8, or is larger than 8 MiB. A config's paths
+are relative to the config. This is an error.""",
         _PROJECT | {".smllm/config.toml": f'[machines]\nfiles = [".smllm/{MACHINE_FILE}"]\n'},
         _PROJECT,
     ),
@@ -139,8 +140,9 @@ A relative `$ref` names a file beside the schema that holds it. Nothing is fetch
         "AGT-1",
         "closing-tag-in-text",
         "Your text holds a tag that closes a block of the agent's text.",
-        "smllm wraps what the agent reads in `<smllm>`, `<instructions>` and `<events>`. A closing tag in a prompt, a\n"
-        "description or a schema looks like the end of that block. This is a warning.",
+        """\
+smllm wraps what the agent reads in `<smllm>`, `<instructions>` and `<events>`. A closing tag in a prompt, a
+description or a schema looks like the end of that block. This is a warning.""",
         _entry("{ type: prompt, params: { text: Pick one of the <events>…</events>. } }"),
         _entry("{ type: prompt, params: { text: Pick one of the listed events. } }"),
     ),
@@ -148,8 +150,9 @@ A relative `$ref` names a file beside the schema that holds it. Nothing is fetch
         "AGT-2",
         "redefined-built-in",
         "A built-in event is declared with `params` or `source`.",
-        "`enter`, `resume`, `pause`, `unmatched`, `yield` and `listPaused` belong to smllm. A machine can give them\n"
-        "another `description`, and nothing else. This is an error.",
+        """\
+`enter`, `resume`, `pause`, `unmatched`, `yield` and `listPaused` belong to smllm. A machine can give them another
+`description`, and nothing else. This is an error.""",
         example(_PLAIN, "events:\n  yield: { source: host }"),
         example(_PLAIN, "events:\n  yield: { description: Wait for the reviewer. }"),
     ),
@@ -178,8 +181,9 @@ These are warnings: a state that no path leads to from `initial`, an entry point
         "CLI-3",
         "bad-config",
         "A config cannot be read, or a saved instance no longer fits its machine.",
-        "A config that is missing, is not TOML, or has an unknown key or a wrong type is an error. A saved instance in a\n"
-        "state that its machine no longer has is a warning: the agent must enter it again at another state.",
+        """\
+A config that is missing, is not TOML, or has an unknown key or a wrong type is an error. A saved instance in a
+state that its machine no longer has is a warning: the agent must enter it again at another state.""",
         _PROJECT | {".smllm/config.toml": f'[machines]\nfiles = "{MACHINE_FILE}"\n'},
         _PROJECT,
     ),
@@ -187,8 +191,9 @@ These are warnings: a state that no path leads to from `initial`, an entry point
         "CLI-11",
         "bad-command",
         "A command cannot run as written.",
-        "A `run` that is blank, an empty list, or neither a string nor a list of strings is an error, and so is\n"
-        "`timeoutSecs: 0`. A list runs without a shell, so `$SMLLM_…` in one stays as written, which is a warning.",
+        """\
+A `run` that is blank, an empty list, or neither a string nor a list of strings is an error, and so is `timeoutSecs:
+0`. A list runs without a shell, so `$SMLLM_…` in one stays as written, which is a warning.""",
         _entry("{ type: command, params: { run: [git, switch, $SMLLM_REF] } }"),
         _entry("""{ type: command, params: { run: 'git switch "$SMLLM_REF"' } }"""),
     ),
@@ -196,8 +201,9 @@ These are warnings: a state that no path leads to from `initial`, an entry point
         "MCP-1",
         "unknown-param-type",
         "A param's type is neither `string` nor `json`.",
-        "For a number or a yes-or-no answer, use a string with a `pattern` or an `enum`, or `json` with a `schema`. Any\n"
-        "other type is an error.",
+        """\
+For a number or a yes-or-no answer, use a string with a `pattern` or an `enum`, or `json` with a `schema`. Any other
+type is an error.""",
         _param("score: { type: integer }"),
         _param("score: { type: json, schema: { type: integer } }"),
     ),
@@ -205,8 +211,9 @@ These are warnings: a state that no path leads to from `initial`, an entry point
         "STORE-1",
         "damaged-instance",
         "A saved instance or a ref marker cannot be read.",
-        "The runtime keeps these JSON files in the config's state folder. Restore a damaged one, or delete it and lose\n"
-        "that instance. This is a warning.",
+        """\
+The runtime keeps these JSON files in the config's state folder. Restore a damaged one, or delete it and lose that
+instance. This is a warning.""",
         _PROJECT | {_INSTANCE: '{"id": "i-3k9f2a", "machine": "rev\n'},
         _PROJECT
         | {

@@ -79,5 +79,7 @@ def test_a_long_chain_is_walked_without_recursion():
 
 
 def test_the_nearest_of_many_states_is_found():
-    report = check_text(chain(300, "{{ on: {{ go: S{next} }} }}").replace("S217", "REVIEW").replace(": REVIEW", ": REVEIW"))
+    report = check_text(
+        chain(300, "{{ on: {{ go: S{next} }} }}").replace("S217", "REVIEW").replace(": REVIEW", ": REVEIW")
+    )
     assert "did you mean `REVIEW`?" in report.findings[0].message

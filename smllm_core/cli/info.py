@@ -1,0 +1,55 @@
+"""`info`: the JSON Schemas, and the rules."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from smllm_core.cli.arguments import UsageError
+from smllm_core.format.json_schema import config_schema, machine_schema
+from smllm_core.report.manual import explanation
+from smllm_core.rules.catalogue import RULES, find_rule, no_such_rule
+from smllm_core.wording import quoted
+
+EXAMPLES = [
+    ("info rules", "list the rules"),
+    ("info rules AGT-5", "explain one, by its code or its name"),
+    ("info schema > machine.schema.json", "save the JSON Schema of a machine file"),
+    ("info schema config", "print the JSON Schema of config.toml"),
+]
+
+_SCHEMAS = {"machine": machine_schema, "config": config_schema}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s rules [CODE]\n       %(prog)s schema [machine|config]"
+    parser.add_argument("topic", choices=("rules", "schema"), help="what to show")
+    parser.add_argument("name", nargs="?", metavar="NAME", help="which rule, or which schema (default: machine)")
+
+
+def run(options: Namespace) -> int:
+    if options.topic == "schema":
+        if not (schema := _SCHEMAS.get(options.name or "machine")):
+            raise UsageError(f"there is no schema {quoted(options.name)}; give `machine` or `config`")
+        print(schema(), end="")
+    elif options.name is None:
+        _list_rules()
+    elif rule := find_rule(options.name):
+        _print_markdown(explanation(rule))
+    else:
+        raise UsageError(no_such_rule(options.name))
+    return 0
+
+
+def _list_rules() -> None:
+    width = max(len(rule.name) for rule in RULES)
+    for rule in RULES:
+        print(f"{rule.code:<8} {rule.name:<{width}}  {rule.summary}")
+
+
+def _print_markdown(text: str) -> None:
+    if not sys.stdout.isatty():
+        print(text, end="")
+        return
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    Console().print(Markdown(text, code_theme="ansi_dark"))

@@ -1,0 +1,34 @@
+"""The files that are generated from the source. `make generate` runs this to write them."""
+
+from pathlib import Path
+
+from smllm_core.format.json_schema import config_schema, machine_schema
+from smllm_core.report.manual import explanation
+from smllm_core.rules.catalogue import RULES
+
+ROOT = Path(__file__).parent.parent
+
+
+def rules_page():
+    rows = [f"| [{rule.code}](#{rule.code.lower()}-{rule.name}) | `{rule.name}` | {rule.summary} |" for rule in RULES]
+    head = [
+        "<!-- Generated from smllm_core/rules by `make generate`. -->",
+        "# Rules",
+        "",
+        "`smllm info rules CODE` prints any of these sections. An error means that the runtime refuses the file.",
+        "",
+        "| Code | Name | Summary |",
+        "|---|---|---|",
+    ]
+    return "\n".join([*head, *rows, "", *map(explanation, RULES)])
+
+
+GENERATED = {
+    "docs/rules.md": rules_page,
+    "schemas/machine.schema.json": machine_schema,
+    "schemas/config.schema.json": config_schema,
+}
+
+if __name__ == "__main__":
+    for name, generate in GENERATED.items():
+        (ROOT / name).write_bytes(generate().encode())
