@@ -18,10 +18,6 @@ _DATA = ("enum", "const", "default", "examples")
 _parse = lru_cache(maxsize=16)(parse_json)
 
 
-class NoFolder(Exception):
-    """A file is needed, but the machine has no place on disk."""
-
-
 @dataclass(eq=False)
 class Document:
     """A schema file, by the name that the author gave it, or the inline schema, which has no source."""
@@ -52,6 +48,8 @@ class Documents:
         # Where each `$ref` to a document leads, by the place of the object that holds it.
         self.targets: dict[tuple[Document, Pointer], Document] = {}
         self.by_id: dict[str, Document] = {}
+        # False when a file is needed, but the machine has no place on disk.
+        self.complete = True
         self._by_path: dict[str, Document] = {}
         self._folder = folder
         self._pending: list[tuple[Document, Iterator[tuple[Pointer, str]]]] = []
@@ -63,27 +61,29 @@ class Documents:
         while self._pending:
             document, references = self._pending[-1]
             if reference := next(references, None):
-                self.targets[document, reference[0]] = self._follow(document, *reference)
+                if target := self._follow(document, *reference):
+                    self.targets[document, reference[0]] = target
             else:
                 self._pending.pop()
 
-    def _follow(self, holder: Document, pointer: Pointer, address: str) -> Document:
+    def _follow(self, holder: Document, pointer: Pointer, address: str) -> Document | None:
         if not is_absolute(address):
             target = self._open(unquote(address), holder)
             if isinstance(target, Unreadable):
                 raise holder.refuse((*pointer, "$ref"), f"`$ref` names {quoted(address)}, which {target.reason}")
             return target
-        if address not in self.by_id:
+        if address not in self.by_id and self.complete:
             raise holder.refuse(
                 (*pointer, "$ref"),
                 f"`$ref` names {quoted(address)}, which is the `$id` of no file loaded so far, and smllm fetches "
                 "nothing; save that schema as a file, and name it by its relative path",
             )
-        return self.by_id[address]
+        return self.by_id.get(address)
 
-    def _open(self, name: str, holder: Document | None) -> Document | Unreadable:
+    def _open(self, name: str, holder: Document | None) -> Document | Unreadable | None:
         if self._folder is None:
-            raise NoFolder
+            self.complete = False
+            return None
         beside = holder.source.path.parent if holder and holder.source else self._folder.path
         source = self._folder.files.read(beside / name)
         if isinstance(source, Unreadable):

@@ -62,8 +62,8 @@ def ecma_matches(pattern: str, value: str, seconds: float) -> bool | None:
     respelt = _respell(pattern)
     if not respelt.backtracks and not pattern_fault(respelt.rust):
         return matches(respelt.rust, value)
-    on_groups = math.prod(int(count) or 1 for count in re.findall(r"[)}*+?]\{(\d+)", respelt.python))
-    if on_groups * sum(map(int, re.findall(r"\{(\d+)", respelt.python))) > _MOST_REPEATS:
+    on_groups = math.prod(int(count) or 1 for count in re.findall(r"[)}*+?]\{0*(\d{1,10})", respelt.python))
+    if on_groups * sum(map(int, re.findall(r"\{0*(\d{1,10})", respelt.python))) > _MOST_REPEATS:
         return None
     import regex
 
@@ -126,7 +126,7 @@ def _respell_class(token: str) -> str:
         text = found[0]
         if text in ("[", "&", "~", "|", "-"):
             return "\\" + text
-        if text[1:].lower() in _CLASSES and token.startswith("-", found.end()) and token[found.end() + 1 :] != "]":
+        if text[1:].lower() in _CLASSES and token.startswith("-", found.end()) and found.end() + 2 < len(token):
             return text  # As one end of a range, it is a fault that Rust should see.
         return r"\x08" if text == r"\b" else _respell_escape(text)
 
@@ -153,7 +153,7 @@ def _faults(tokens: list[str]) -> Iterator[str]:
         reference = re.fullmatch(_BACKREFERENCE, token)
         if reference and (reference[1] or reference[2]) not in known:
             yield f"the pattern refers back to a group that it lacks, with {quoted(token)}; add the group"
-        if token.startswith("[^]"):
+        if token.startswith("[^]") and not re.fullmatch(r"[^\[]*\]", token[3:]):
             yield "the pattern has `[^]`, which smllm does not read; write `[\\s\\S]` for any character"
         if token[0] in "*+?" and re.match(rf"[*+?]|{_COUNT}", previous):
             yield f"the pattern repeats a repeat, with {quoted(previous + token)}; keep one, or group the first"

@@ -28,8 +28,8 @@ class Subschema:
     keywords: dict[str, Any] = field(default_factory=dict)
 
 
-def link(documents: Documents) -> Subschema:
-    """The root of the graph. Raises `Refused` at the first fault."""
+def link(documents: Documents) -> Subschema | None:
+    """The root of the graph, or None when files are wanting. Raises `Refused` at the first fault."""
     return _Linker(documents).run()
 
 
@@ -39,14 +39,16 @@ class _Linker:
         self._schemas: dict[tuple[Document, Pointer], Subschema] = {}
         self._references: list[tuple[Subschema, str]] = []
 
-    def run(self) -> Subschema:
+    def run(self) -> Subschema | None:
         roots = [self._add(document.root, document, (), None) for document in self._documents.all]
         for schema, keyword in self._references:  # It grows when a reference leads under an unknown keyword.
+            if not self._documents.complete and not schema.written[keyword].startswith("#"):
+                continue
             target = self._resolve(schema, keyword)
             if keyword == "$dynamicRef":
                 target = _outermost(target, schema.written[keyword].partition("#")[2], roots[0])
             schema.keywords[keyword] = target
-        return roots[0]
+        return roots[0] if self._documents.complete else None
 
     def _add(self, written: object, document: Document, pointer: Pointer, parent: Subschema | None) -> Subschema:
         if known := self._schemas.get((document, pointer)):

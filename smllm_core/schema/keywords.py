@@ -78,6 +78,8 @@ def _unknown_type(name: object) -> str:
 
 
 def _passes(draft: Draft, keyword: str, value: object) -> bool:
+    if keyword == "writeOnly":
+        keyword = "readOnly"  # The package's copy of the draft-07 meta-schema leaves out this twin.
     if keyword in _TEXT_MATTERS and isinstance(value, str) and value.endswith("\n"):
         return False  # Python's `$`, in the meta-schema's patterns, would let it through.
     if isinstance(value, dict) and value and _TAKES[keyword].startswith("a map"):
@@ -92,6 +94,8 @@ def _outline(keyword: str, value: object) -> object:
         return {}
     if keyword in _TEXT_MATTERS:
         return value[: len(TYPES) + 1] if isinstance(value, list) else value
+    if isinstance(value, int | float) and value > 1:
+        return 1.5 if value % 1 else 1
     if not isinstance(value, list):
         return "" if isinstance(value, str) else value
     if keyword in ("required", "dependentRequired", "dependencies") and all(isinstance(item, str) for item in value):

@@ -45,13 +45,12 @@ class Schema:
 
 def load_schema(written: str | dict[str, object], folder: Folder | None) -> Schema | SchemaFault | None:
     """Loads a path relative to the folder, or an inline map. None when it needs a file and there is no folder."""
-    from smllm_core.schema.documents import Documents, NoFolder
+    from smllm_core.schema.documents import Documents
     from smllm_core.schema.graph import link
 
     try:
         documents = Documents(written, folder)
-        return Schema(documents, link(documents))
+        root = link(documents)
     except Refused as refused:
         return refused.fault
-    except NoFolder:
-        return None
+    return Schema(documents, root) if root else None

@@ -40,7 +40,7 @@ def _compile(pattern: str) -> "SchemaValidator | str":
 
     try:
         return SchemaValidator({"type": "str", "pattern": pattern, "regex_engine": "rust-regex"})
-    except (SchemaError, UnicodeEncodeError) as error:
+    except SchemaError as error:
         return str(error)
 
 

@@ -56,7 +56,6 @@ _REASONS = {
     "`i m s x u U R` at most once",
     "invalid UTF-8": _HAS + "which with `(?-u)` could match half a character; remove `(?-u)`",
     "Unicode not allowed": _HAS + "which needs the Unicode mode that `(?-u)` turns off; remove `(?-u)`",
-    "surrogates": "the pattern holds half of a surrogate pair; write the character itself",
 }
 _GLOB = (
     "the pattern starts with TOKEN as a file glob does, but here it repeats what comes before it; write `.*` for "

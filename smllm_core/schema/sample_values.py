@@ -24,6 +24,8 @@ _HINTS = {
     "boolean": (),
     "null": (),
 }
+# For schemas that mostly say what a value must not be.
+_LAST_RESORTS = (["a", "b", "c"], {"a": "a", "b": "b"}, "abc", 0.5)
 _FORMATS = {
     "date": "2026-01-05",
     "date-time": "2026-01-05T09:00:00Z",
@@ -86,6 +88,7 @@ class _Sampler:
                 yield from _numbers(keywords)
             else:
                 yield from (True, False) if kind == "boolean" else (None,)
+        yield from _LAST_RESORTS
 
     def _objects(
         self, reading: list[Subschema], keywords: dict[str, Any], around: tuple[Subschema, ...]
@@ -152,6 +155,7 @@ def _numbers(keywords: dict[str, Any]) -> Iterator[float]:
     bounds = [keywords[key] for key in _HINTS["number"][:4] if key in keywords]
     for start in (1, *bounds):
         if math.isfinite(steps := start / step):
-            yield from (round((math.floor(steps) + offset) * step, 12) for offset in (*range(10), -1))
+            near = (round((math.floor(steps) + offset) * step, 12) for offset in (*range(10), -1))
+            yield from (number for number in near if abs(number) < 1e308)
     yield from bounds
     yield from (low / 2 + high / 2 for low, high in product(bounds, bounds))
