@@ -121,6 +121,23 @@ class Machine:
     # What follows from its parts
 
     @cached_property
+    def entry_points(self) -> list[str]:
+        return [name for name, state in self.states.items() if state.entry_point]
+
+    @cached_property
+    def fallback(self) -> State | None:
+        return next((state for state in self.states.values() if state.fallback), None)
+
+    @cached_property
+    def shared_by_state(self) -> dict[str, dict[int, SharedActions]]:
+        """The shared actions that name each state, by their place in `meta.sharedActions`."""
+        found: dict[str, dict[int, SharedActions]] = {}
+        for index, shared in enumerate(self.shared):
+            for name in shared.states:
+                found.setdefault(name.value, {})[index] = shared
+        return found
+
+    @cached_property
     def host_events(self) -> list[str]:
         return sorted(name for name, event in self.events.items() if event.host)
 

@@ -1,0 +1,1 @@
+"""The step function, the agent's text, previews, path search and the command runner."""

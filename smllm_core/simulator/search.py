@@ -1,0 +1,173 @@
+"""A shortest way to a state: breadth-first over the real step function, so every way that it finds replays."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from smllm_core.model.graph import reachable, reverse
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import State, Visits
+from smllm_core.simulator.offers import event_offer, fallback_from
+from smllm_core.simulator.sample_params import Sampler
+from smllm_core.simulator.session import Instance, Session
+from smllm_core.simulator.steps import Step
+from smllm_core.simulator.walk import Turn, play
+from smllm_core.simulator.world import SIMULATED_SESSION
+
+WORK_LIMIT = 100_000
+"""How many steps a search may try."""
+
+
+class Way(NamedTuple):
+    steps: Sequence[Step]
+    """From `enter` on, each with its guards' outcomes in order."""
+    shortest: bool = True
+    """False when the work ran out before every shorter way was ruled out."""
+
+
+class NoWay(NamedTuple):
+    kind: Literal["unreachable", "param", "limit"]
+    reason: str
+    """A sentence without its full stop."""
+
+
+class _Node(NamedTuple):
+    session: Session
+    step: Step | None = None
+    parent: "_Node | None" = None
+
+
+class _OutOfWork(Exception):
+    pass
+
+
+def find_way(machine: Machine, goal: str, limit: int = WORK_LIMIT) -> Way | NoWay:
+    """Uses the machine's own events and the fallback; it pauses, resumes or reopens only when nothing else helps."""
+    starts = machine.reachable_states
+    if goal not in (machine.states if starts is None else starts):
+        return NoWay("unreachable", f"no transition leads to {goal} from a state where an instance can start")
+    search, found = _Search(machine, goal, limit), None
+    try:
+        # Telling all counts apart can take exponential work, so a rough pass finds some way first.
+        found = search.run(search.rough_key)
+        if search.thresholds and (found is None or len(found) > search.fewest_steps()):
+            found = search.run(search.exact_key) or search.run(search.detour_key, detours=True)
+    except _OutOfWork:
+        if found:
+            return Way(found, shortest=False)
+        return NoWay("limit", f"no way to {goal} was found in {limit:,} tries, which is the search's limit")
+    return Way(found) if found else search.why_not()
+
+
+class _Search:
+    def __init__(self, machine: Machine, goal: str, limit: int) -> None:
+        self._machine, self._goal, self._work_left = machine, goal, limit
+        self._sampler = Sampler()
+        self._lacking: dict[tuple[str, str], str] = {}  # The param that keeps an event from firing in a state.
+        self.thresholds: dict[str, int] = {}
+        for transition in machine.transitions:
+            if isinstance(guard := transition.guard, Visits) and guard.state and guard.at_least:
+                name = guard.state.value
+                self.thresholds[name] = max(self.thresholds.get(name, 0), guard.at_least.value)
+        self._highest = max(self.thresholds.values(), default=0)
+
+    # Two instances with one key count as the same.
+
+    def rough_key(self, instance: Instance) -> Hashable:
+        return instance.state, instance.ref, min(instance.visits[instance.state], self._highest)
+
+    def exact_key(self, instance: Instance) -> Hashable:
+        visits, caps = instance.visits, self.thresholds
+        counts = frozenset((name, min(count, caps[name])) for name, count in visits.items() if name in caps)
+        return instance.state, instance.ref, counts
+
+    def detour_key(self, instance: Instance) -> Hashable:
+        return self.exact_key(instance), instance.status, instance.way_back
+
+    def run(self, key: Callable[[Instance], Hashable], *, detours: bool = False) -> list[Step] | None:
+        pending, seen = deque([_Node(SIMULATED_SESSION)]), set()
+        while pending:
+            node = pending.popleft()
+            for step in self._steps(node.session, detours):
+                for turn in self._turns(node.session, step):
+                    child = _Node(turn.reply.session, turn.step, node)
+                    if self._goal in turn.reply.trace.entered:
+                        return _steps_to(child)
+                    if (mark := key(child.session.instances[0])) not in seen:
+                        seen.add(mark)
+                        pending.append(child)
+        return None
+
+    def _turns(self, session: Session, step: Step) -> Iterator[Turn]:
+        """The step under each run of outcomes that its command guards can have."""
+        scripts: deque[tuple[bool, ...]] = deque([()])
+        while scripts:
+            script = scripts.popleft()
+            self._work_left -= 1
+            if self._work_left < 0:
+                raise _OutOfWork
+            turn = play(self._machine, session, Step(step.event, step.params, script))
+            met = tuple(map(bool, turn.step.guards))
+            scripts.extend((*met[:index], False) for index in range(len(script), len(met)))
+            if turn.reply.ok:
+                yield turn
+
+    def _steps(self, session: Session, detours: bool) -> Iterator[Step]:
+        machine = self._machine
+        if instance := session.active:
+            yield from self._own_steps(machine.states[instance.state], instance)
+            if detours:
+                yield from map(Step, ("unmatched", "resume", "pause"))
+            elif fallback_from(machine, instance.state):
+                yield Step("unmatched")
+        elif detours or not session.instances:
+            known = tuple((machine.ref.param, one.label) for one in session.instances)
+            yield Step("enter", known)
+            yield from (Step("enter", (*known, ("state", name))) for name in machine.entry_points)
+
+    def _own_steps(self, state: State, instance: Instance) -> Iterator[Step]:
+        machine = self._machine
+        for event, choices in state.on.items():
+            ref = {machine.ref.param: instance.ref} if instance.ref is not None and event in machine.ref_events else {}
+            params = self._sampler.params(event_offer(machine, state, choices), ref)
+            if isinstance(params, str):
+                self._lacking[state.name, event] = params
+            else:
+                yield Step(event, params)
+
+    def fewest_steps(self) -> int:
+        """No way is shorter than this one, on which every guard does as it is wished."""
+        machine = self._machine
+        starts = [*machine.entry_points, *([machine.initial.value] if machine.initial and machine.has_start else [])]
+        pending, done = deque((name, 1) for name in starts), set()
+        while pending:
+            name, steps = pending.popleft()
+            if name == self._goal:
+                return steps
+            if name not in done:
+                done.add(name)
+                if machine.states[name].transient:
+                    pending.extendleft((target, steps) for target in machine.graph[name])
+                else:
+                    pending.extend((target, steps + 1) for target in machine.graph[name])
+                if machine.fallback:
+                    pending.append((machine.fallback.name, steps + 1))
+        return 0
+
+    def why_not(self) -> NoWay:
+        machine, goal = self._machine, self._goal
+        leading = reachable(reverse(machine.graph), [goal])
+        for (state, event), param in self._lacking.items():
+            if any(one.target and one.target.value in leading for one in machine.states[state].on[event].transitions):
+                needed = f"the way to {goal} needs the param {param} of {event} in {state}"
+                return NoWay("param", f"{needed}, and no value for it could be made up")
+        return NoWay("unreachable", f"no run of events and guard results leads to {goal}")
+
+
+def _steps_to(last: _Node) -> list[Step]:
+    steps = []
+    node: _Node | None = last
+    while node and node.step:
+        steps.append(node.step)
+        node = node.parent
+    return steps[::-1]

@@ -1,0 +1,44 @@
+"""What a step reads and gives back. Nothing here is ever changed in place, so going back costs nothing."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+Status = Literal["active", "interrupted", "paused", "completed"]
+
+
+class Instance(NamedTuple):
+    id: str
+    machine: str
+    state: str
+    visits: Mapping[str, int]
+    status: Status = "active"
+    ref: str | None = None
+    way_back: str | None = None
+    """The state that `resume` returns to from the fallback."""
+
+    @property
+    def label(self) -> str:
+        return self.id if self.ref is None else self.ref
+
+
+class Session(NamedTuple):
+    key: str | None
+    """None until an `enter` starts the session."""
+    instances: tuple[Instance, ...] = ()
+    """The last updated comes first."""
+
+    @property
+    def active(self) -> Instance | None:
+        return self.first("active")
+
+    def first(self, status: Status) -> Instance | None:
+        for instance in self.instances:
+            if instance.status == status:
+                return instance
+        return None
+
+    def find(self, machine: str, id_or_ref: str) -> Instance | None:
+        return next((one for one in self.instances if one.machine == machine and id_or_ref in (one.id, one.ref)), None)
+
+    def updated(self, instance: Instance) -> "Session":
+        return Session(self.key, (instance, *(other for other in self.instances if other.id != instance.id)))

@@ -1,0 +1,105 @@
+"""A walk through one machine, playing both the agent and the host. The machine may be partial."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Choices, Command
+from smllm_core.simulator import engine
+from smllm_core.simulator.actions import run_text
+from smllm_core.simulator.offers import Offer, OfferedParam, fallback_from, offers, text_of
+from smllm_core.simulator.reply import Reply
+from smllm_core.simulator.session import Session
+from smllm_core.simulator.steps import Step, decider, simulate_command
+from smllm_core.simulator.world import SIMULATED_SESSION, DryRun, World, alone, machine_id
+
+
+class Turn(NamedTuple):
+    step: Step
+    """Its `guards` are the outcomes that it met, in order."""
+    host: bool
+    reply: Reply
+    not_run: list[str]
+    """The command actions that a real run would have started."""
+
+
+class Walk(NamedTuple):
+    machine: Machine
+    turns: tuple[Turn, ...] = ()
+
+    @property
+    def session(self) -> Session:
+        return self.turns[-1].reply.session if self.turns else SIMULATED_SESSION
+
+    def then(self, step: Step, world: World | None = None) -> Walk:
+        """The walk with one more turn. No command runs unless the given world runs it."""
+        return Walk(self.machine, (*self.turns, play(self.machine, self.session, step, world)))
+
+    def offers(self) -> list[Offer]:
+        """What can be fired next, host events included. `enter` lacks `stateMachine`, which a walk fills in."""
+        found = offers(alone(self.machine), self.session)
+        return [self._enter_offer(offer) if offer.event == "enter" else offer for offer in found]
+
+    def _enter_offer(self, offer: Offer) -> Offer:
+        ref, entry_points = self.machine.ref, self.machine.entry_points
+        params = [OfferedParam(ref.param, False, text_of(ref.description), pattern=text_of(ref.pattern))]
+        if entry_points:
+            params.append(OfferedParam("state", False, "An entry point to start at.", entry_points))
+        return offer._replace(params=params)
+
+    def guards_ahead(self, event: str) -> list[Command]:
+        """The command guards that the event may meet, on its own transitions and in the `always` states behind."""
+        instance, states = self.session.active, self.machine.states
+        own = states[instance.state].on.get(event) if instance else None
+        guards, targets = _guards_and_targets(own) if own else ([], self._built_in_targets(event))
+        seen = set()
+        for name in targets:
+            if name not in seen and name in states and (always := states[name].always):
+                seen.add(name)
+                more_guards, more_targets = _guards_and_targets(always)
+                guards += more_guards
+                targets.extend(more_targets)
+        return guards
+
+    def _built_in_targets(self, event: str) -> list[str]:
+        machine, instance = self.machine, self.session.active
+        if event == "enter" and machine.initial:
+            return [machine.initial.value, *machine.entry_points]
+        if event == "unmatched" and instance and (fallback := fallback_from(machine, instance.state)):
+            return [fallback.name]
+        return []
+
+    def command(self, file: str) -> str:
+        """The command line that replays the walk. It leaves refused steps out, as they changed nothing."""
+        return simulate_command(file, (turn.step for turn in self.turns if turn.reply.ok))
+
+
+def walk(machine: Machine, steps: Iterable[Step]) -> Walk:
+    """Plays the steps, after an `enter` unless that is the first. It goes on past a refusal, and runs no command."""
+    session, turns = SIMULATED_SESSION, []
+    for step in with_enter(list(steps)):
+        turns.append(play(machine, session, step))
+        session = turns[-1].reply.session
+    return Walk(machine, tuple(turns))
+
+
+def with_enter(steps: list[Step]) -> list[Step]:
+    return steps if steps and steps[0].event == "enter" else [Step("enter"), *steps]
+
+
+def play(machine: Machine, session: Session, step: Step, world: World | None = None) -> Turn:
+    world = world or DryRun(decider(step.guards))
+    params = step.params
+    if step.event == "enter" and all(name != "stateMachine" for name, _ in params):
+        params = [("stateMachine", machine_id(machine)), *params]
+    reply = engine.step(alone(machine), session, step.event, params, world)
+    outcomes, not_run = (world.outcomes, world.not_run) if isinstance(world, DryRun) else ([], [])
+    played = Step(step.event, step.params, tuple(outcomes))
+    return Turn(played, machine.is_host_event(step.event), reply, list(map(run_text, not_run)))
+
+
+def _guards_and_targets(choices: Choices) -> tuple[list[Command], list[str]]:
+    guards = [one.guard for one in choices.transitions if isinstance(one.guard, Command)]
+    return guards, [one.target.value for one in choices.transitions if one.target]
