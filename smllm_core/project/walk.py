@@ -1,46 +1,20 @@
 """The configs and machines below a folder."""
 
 import os
-import re
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from smllm_core.project.discovery import PROJECT_CONFIG
-
-
-class _Globs:
-    """Patterns as in a `.gitignore` that lies in `base`."""
-
-    def __init__(self, base: Path, lines: Iterable[str]) -> None:
-        from pathspec import GitIgnoreSpec
-
-        patterns: list[Any] = []
-        with warnings.catch_warnings(action="ignore"):  # Python warns of some sets, such as `[[]`.
-            for line in lines:
-                try:
-                    patterns += GitIgnoreSpec.from_lines([line]).patterns
-                except (ValueError, re.error):
-                    continue  # As in git, a malformed pattern matches nothing.
-        self._base = os.path.join(base, "")
-        self._spec = GitIgnoreSpec(patterns)
-
-    def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """True to skip, False when a `!` pattern takes it back, None when no pattern matches."""
-        if not path.startswith(self._base) or path == self._base:
-            return None
-        return self._spec.check_file(path.removeprefix(self._base) + "/" * is_folder).include
+from smllm_core.project.globs import Globs, gitignore
 
 
 def walk(root: Path, exclude: Sequence[str]) -> Iterator[Path]:
-    """A folder that is named is searched even when it is ignored or excluded itself."""
-
-    def about_the_inside(globs: Iterable[_Globs]) -> list[_Globs]:
-        return [each for each in globs if not each.verdict(str(root), is_folder=True)]
-
-    excluded = about_the_inside(_Globs(base, exclude) for base in {root, Path.cwd()} if exclude)
-    outer = about_the_inside(globs for folder in _repository_above(root) for globs in _gitignore(folder))
+    """A glob of `exclude` may start from the root, from the working folder, or be absolute."""
+    lines = [glob[1:] if glob.startswith("./") else glob for glob in exclude]
+    excluded = [Globs(base, lines) for base in {root, Path.cwd(), Path(root.anchor)} if lines]
+    # The root was asked for, so a file that ignores it has no say about what is in it.
+    above = (globs for folder in _repository_above(root) for globs in gitignore(folder))
+    outer = [globs for globs in above if not globs.verdict(str(root), is_folder=True)]
     followed: set[str] = set()
     pending = [(root, outer)]
     while pending:
@@ -49,7 +23,7 @@ def walk(root: Path, exclude: Sequence[str]) -> Iterator[Path]:
         if ".git" in entries:
             ignored = []
         if ".gitignore" in entries:
-            ignored = [*_gitignore(folder), *ignored]
+            ignored = [*gitignore(folder), *ignored]
         for name, entry in entries.items():
             is_folder = _is_folder(entry, followed)
             if name == ".git" or not (is_folder or _is_ours(folder, name)):
@@ -92,11 +66,3 @@ def _repository_above(folder: Path) -> Sequence[Path]:
     """The folders from this one's parent up to the root of its repository, if it is in one."""
     depth = next((n for n, above in enumerate((folder, *folder.parents)) if os.path.exists(above / ".git")), 0)
     return folder.parents[:depth]
-
-
-def _gitignore(folder: Path) -> list[_Globs]:
-    path = folder / ".gitignore"
-    try:
-        return [_Globs(folder, path.read_text("utf-8-sig", "surrogateescape").split("\n"))] if path.is_file() else []
-    except OSError:
-        return []

@@ -1,0 +1,48 @@
+"""Patterns as in a `.gitignore`."""
+
+import os
+import re
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+# pathspec lets a pattern match all that is below a folder too, which goes wrong with `!`: git judges each path by
+# itself. So both the pattern and the path end in a character that no folder above can hold.
+_END = "\0"
+
+
+class Globs:
+    """The patterns of a file that lies in `base`."""
+
+    def __init__(self, base: Path, lines: Iterable[str]) -> None:
+        from pathspec import GitIgnoreSpec
+
+        self._base = os.path.join(base, "")
+        self._last_first = []
+        with warnings.catch_warnings(action="ignore"):  # Python warns of some sets, such as `[[]`.
+            for line in reversed([line if line.endswith("\\ ") else line.rstrip(" ") for line in lines]):
+                glob = line.removesuffix("/")
+                if glob in ("", "!") or glob.startswith("#"):
+                    continue
+                try:
+                    spec = GitIgnoreSpec.from_lines([glob + "/*" * glob.endswith("/**") + _END])
+                except (ValueError, re.error):
+                    continue  # As in git, a malformed pattern matches nothing.
+                self._last_first += [(pattern, glob != line) for pattern in spec.patterns]
+
+    def verdict(self, path: str, is_folder: bool) -> bool | None:
+        """True to skip, False when a `!` pattern takes it back, None when no pattern matches."""
+        if path.startswith(self._base):
+            relative = path.removeprefix(self._base).replace(os.sep, "/") + _END
+            for pattern, folders_only in self._last_first:
+                if (is_folder or not folders_only) and pattern.match_file(relative):
+                    return pattern.include
+        return None
+
+
+def gitignore(folder: Path) -> list[Globs]:
+    path = folder / ".gitignore"
+    try:
+        return [Globs(folder, path.read_text("utf-8-sig", "surrogateescape").split("\n"))] if path.is_file() else []
+    except OSError:
+        return []
