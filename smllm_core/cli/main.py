@@ -7,6 +7,8 @@ A command is a line in `COMMANDS` and a module of that name beside this one, whi
 - `run(options)`, which returns the exit status or raises `UsageError`. `options.config` is always there.
 """
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -37,6 +39,10 @@ _PIPE_CLOSED = 141
 def main(args: list[str] | None = None) -> int:
     if is_probed():
         return _FAILED
+    if args is None:
+        # The process is ours, and most of what it allocates lives to the end: look for garbage seldom, and not at exit.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
