@@ -49,6 +49,8 @@ class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
     safe: bool = False
+    creates: Path | None = None
+    """A missing file that the fix creates, empty."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -80,3 +82,12 @@ def ordered(findings: Iterable[Finding]) -> list[Finding]:
     for found in findings:
         unique.setdefault((found.file.as_posix(), found.line or 0, found.level, found.rule, found.text), found)
     return [unique[key] for key in sorted(unique, key=lambda key: (*key[:2], unique[key].location.span or ()))]
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """The text after edits that are in order and do not overlap."""
+    pieces, at = [], 0
+    for span, new in edits:
+        pieces += [text[at : span.start], new]
+        at = span.end
+    return "".join([*pieces, text[at:]])
