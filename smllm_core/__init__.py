@@ -1,4 +1,4 @@
-"""Check smllm machine files. The names here are the whole public API; the modules below are not part of it."""
+"""Check and simulate smllm machines. The names here are the whole public API; the modules below are not part of it."""
 
 # Everything is imported on first use, even `typing`: `smllm` must reach the runtime without delay.
 TYPE_CHECKING = False
@@ -9,7 +9,9 @@ __all__ = [
     "Location",
     "Position",
     "Related",
+    "Reply",
     "Report",
+    "Simulation",
     "__version__",
     "check_file",
     "check_project",
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from smllm_core.api import check_file, check_project, check_text
     from smllm_core.findings import Finding, Level, Location, Related
     from smllm_core.report.report import Report
+    from smllm_core.simulation import Reply, Simulation
     from smllm_core.syntax.source import Position
     from smllm_core.version import __version__
 else:
@@ -27,6 +30,7 @@ else:
         "api": ("check_file", "check_project", "check_text"),
         "findings": ("Finding", "Level", "Location", "Related"),
         "report.report": ("Report",),
+        "simulation": ("Reply", "Simulation"),
         "syntax.source": ("Position",),
         "version": ("__version__",),
     }

@@ -23,12 +23,17 @@ from smllm_core.wording import Speller, listed, quoted
 COMMANDS = {
     "validate": "Check machines and configs as the smllm runtime does",
     "info": "Print the machine's JSON Schema, or explain the rules",
+    "simulate": "Try a machine, and see what the agent would read",
+    "graph": "Print machines' states and transitions, or draw them",
+    "fire": "Fire an event in a saved session, with real commands",
+    "session": "Show a saved session, or its audit",
 }
 
 _EXAMPLES = [
     ("validate", "check the project's config and its machines"),
     ("validate --warnings .", "check everything below this folder"),
     ("info rules AGT-5", "explain a rule"),
+    ("simulate fix.smllm.yaml", "walk through a machine"),
     ("validate --help", "show a command's options"),
 ]
 _RUNTIME_HOME = "https://github.com/six5536/smllm"

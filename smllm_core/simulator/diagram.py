@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, State, Transition
-from smllm_core.simulator.actions import guard_text
+from smllm_core.simulator.actions import guard_text, leaves
 from smllm_core.simulator.offers import text_of
 from smllm_core.simulator.world import machine_id
 
@@ -15,8 +15,20 @@ class Edge(NamedTuple):
     target: str | None
     """As written: None without one, and a partial machine may lack the state."""
     guard: str | None
+    stays: bool
+    """Whether it keeps the instance in its state, without leaving and entering it again."""
     choices: Choices
     transition: Transition
+
+    @property
+    def trigger(self) -> str:
+        return f"{self.event} (host)" if self.kind == "host" else self.event or "always"
+
+    @property
+    def condition(self) -> str:
+        if self.guard:
+            return f"if {self.guard}"
+        return "" if self.transition is self.choices.transitions[0] else "otherwise"
 
     def as_json(self) -> dict[str, object]:
         return {"event": self.event, "target": self.target, "guard": self.guard, "reenter": self.transition.reenter}
@@ -47,19 +59,22 @@ class Diagram(NamedTuple):
 
 def diagram(machine: Machine) -> Diagram:
     vertices = [
-        Vertex(state, [_edge(machine, choices, one) for choices in state.choices() for one in choices.transitions])
+        Vertex(
+            state, [_edge(machine, state, choices, one) for choices in state.choices() for one in choices.transitions]
+        )
         for state in machine.states.values()
     ]
     return Diagram(machine_id(machine), text_of(machine.initial), vertices)
 
 
-def _edge(machine: Machine, choices: Choices, transition: Transition) -> Edge:
+def _edge(machine: Machine, state: State, choices: Choices, transition: Transition) -> Edge:
     event = choices.event
     return Edge(
         "always" if event is None else "host" if machine.is_host_event(event) else "agent",
         event,
         text_of(transition.target),
         guard_text(transition.guard) if transition.guard else None,
+        not leaves(state, transition),
         choices,
         transition,
     )

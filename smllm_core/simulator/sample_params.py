@@ -19,12 +19,16 @@ class Sampler:
             if param.required:
                 key = offer.event, param.name
                 if key not in self._values:
-                    self._values[key] = next((text for text in _candidates(param) if _passes(param, text)), None)
+                    self._values[key] = sample(param)
                 value = fixed.get(param.name, self._values[key])
                 if value is None:
                     return param.name
                 found.append((param.name, value))
         return tuple(found)
+
+
+def sample(param: OfferedParam) -> str | None:
+    return next((text for text in _candidates(param) if _passes(param, text)), None)
 
 
 def _candidates(param: OfferedParam) -> Iterator[str]:

@@ -43,9 +43,12 @@ class _OutOfWork(Exception):
 
 def find_way(machine: Machine, goal: str, limit: int = WORK_LIMIT) -> Way | NoWay:
     """Uses the machine's own events and the fallback; it pauses, resumes or reopens only when nothing else helps."""
-    starts = machine.reachable_states
-    if goal not in (machine.states if starts is None else starts):
-        return NoWay("unreachable", f"no transition leads to {goal} from a state where an instance can start")
+    if goal not in machine.states:
+        return NoWay("unreachable", f"the machine has no state {goal}")
+    if machine.reachable_states is not None and goal not in machine.reachable_states:
+        return NoWay(
+            "unreachable", f"there is no way to {goal}: no transition leads there from where an instance can be"
+        )
     search, found = _Search(machine, goal, limit), None
     try:
         # Telling all counts apart can take exponential work, so a rough pass finds some way first.
@@ -161,7 +164,7 @@ class _Search:
             if any(one.target and one.target.value in leading for one in machine.states[state].on[event].transitions):
                 needed = f"the way to {goal} needs the param {param} of {event} in {state}"
                 return NoWay("param", f"{needed}, and no value for it could be made up")
-        return NoWay("unreachable", f"no run of events and guard results leads to {goal}")
+        return NoWay("unreachable", f"there is no way to {goal}, whatever the events and the guards' results")
 
 
 def _steps_to(last: _Node) -> list[Step]:

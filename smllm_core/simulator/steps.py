@@ -1,5 +1,6 @@
 """A step of a walk, and how a command line spells it."""
 
+import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -36,7 +37,13 @@ def parse_param(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not (name and equals):
         raise ValueError(f"{quoted(text)} is not a param; write NAME=VALUE, and quote a value that holds a space")
+    if re.search("[\ud800-\udfff]", text):
+        raise ValueError(f"the param {quoted(name)} is not UTF-8 text; convert it")
     return name, value
+
+
+def with_enter(steps: list[Step]) -> list[Step]:
+    return steps if steps and steps[0].event == "enter" else [Step("enter"), *steps]
 
 
 def decider(outcomes: Outcomes) -> Callable[[Command], bool]:
@@ -46,7 +53,7 @@ def decider(outcomes: Outcomes) -> Callable[[Command], bool]:
     return lambda _: next(left, True)
 
 
-def simulate_command(file: str, steps: Iterable[Step]) -> str:
+def simulate_command(file: str, steps: Iterable[Step], *options: str) -> str:
     """The shell command that plays these steps, whose `guards` list every outcome in order."""
     steps = list(steps)
     outcomes = [passed for step in steps for passed in step.guards]
@@ -56,8 +63,9 @@ def simulate_command(file: str, steps: Iterable[Step]) -> str:
     words = [str(step) for step in steps]
     if words[:1] == ["enter"] and len(words) > 1 and steps[1].event != "enter":
         del words[0]
-    dashes = ["--"] if any(word.startswith("-") for word in words) else []
-    return shlex.join(["smllm", "simulate", f"./{file}" if file.startswith("-") else file, *guards, *dashes, *words])
+    words = [f" {word}" if word.startswith("-") else word for word in words]  # Else it would be an option.
+    file = f"./{file}" if file.startswith("-") else file
+    return shlex.join(["smllm", "simulate", file, *options, *guards, *words])
 
 
 def _word(text: str) -> str:

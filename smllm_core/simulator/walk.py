@@ -12,7 +12,7 @@ from smllm_core.simulator.actions import run_text
 from smllm_core.simulator.offers import Offer, OfferedParam, fallback_from, offers, text_of
 from smllm_core.simulator.reply import Reply
 from smllm_core.simulator.session import Session
-from smllm_core.simulator.steps import Step, decider, simulate_command
+from smllm_core.simulator.steps import Step, decider, simulate_command, with_enter
 from smllm_core.simulator.world import SIMULATED_SESSION, DryRun, World, alone, machine_id
 
 
@@ -71,9 +71,9 @@ class Walk(NamedTuple):
             return [fallback.name]
         return []
 
-    def command(self, file: str) -> str:
+    def command(self, file: str, *options: str) -> str:
         """The command line that replays the walk. It leaves refused steps out, as they changed nothing."""
-        return simulate_command(file, (turn.step for turn in self.turns if turn.reply.ok))
+        return simulate_command(file, (turn.step for turn in self.turns if turn.reply.ok), *options)
 
 
 def walk(machine: Machine, steps: Iterable[Step]) -> Walk:
@@ -83,10 +83,6 @@ def walk(machine: Machine, steps: Iterable[Step]) -> Walk:
         turns.append(play(machine, session, step))
         session = turns[-1].reply.session
     return Walk(machine, tuple(turns))
-
-
-def with_enter(steps: list[Step]) -> list[Step]:
-    return steps if steps and steps[0].event == "enter" else [Step("enter"), *steps]
 
 
 def play(machine: Machine, session: Session, step: Step, world: World | None = None) -> Turn:

@@ -1,0 +1,98 @@
+"""`simulate` on a terminal: the user picks each step, and can take it back."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+
+from smllm_core.cli.printing import show, show_turn
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Command
+from smllm_core.report.visible import visible
+from smllm_core.simulator.actions import guard_text
+from smllm_core.simulator.offers import Offer, OfferedParam
+from smllm_core.simulator.sample_params import sample
+from smllm_core.simulator.steps import Step, parse_step
+from smllm_core.simulator.text import param_line
+from smllm_core.simulator.walk import Walk
+from smllm_core.simulator.world import DryRun, World
+from smllm_core.wording import quoted
+
+_PASSES = {"": True, "y": True, "yes": True, "pass": True, "n": False, "no": False, "fail": False}
+
+
+def interact(machine: Machine, outcomes: Iterator[bool], real: World | None) -> Walk:
+    """Until the user quits. Guards are asked about once the given `outcomes` are used up."""
+    with suppress(ImportError):
+        import readline  # noqa: F401 (importing it gives `input` line editing)
+
+    def passes(guard: Command) -> bool:
+        given = next(outcomes, None)
+        return _ask_guard(guard) if given is None else given
+
+    walk = Walk(machine)
+    try:
+        walk = _fire(walk, Step("enter"), real or DryRun(passes))
+        while (choice := _choose(walk)) != "q":
+            if isinstance(choice, Step):
+                walk = _fire(walk, choice, real or DryRun(passes))
+            elif walk.turns:
+                show(f"Took back: {walk.turns[-1].step}{' (but not what its commands did)' if real else ''}")
+                walk = walk._replace(turns=walk.turns[:-1])
+    except (EOFError, KeyboardInterrupt):
+        print()
+    return walk
+
+
+def _fire(walk: Walk, step: Step, world: World) -> Walk:
+    after = walk.then(step, world)
+    print()
+    show_turn(after.turns[-1], str(step))
+    return after if after.turns[-1].reply.ok else walk
+
+
+def _choose(walk: Walk) -> Step | str:
+    """A step, or `b` or `q`."""
+    offers = walk.offers()
+    _show_menu(walk, offers)
+    # A number or a letter of ours wins over an event of that name, which still has its own number.
+    known = {offer.event: offer for offer in offers} | {str(number): offer for number, offer in enumerate(offers, 1)}
+    while (answer := input("Event (number or name), b to go back, q to quit: ").strip()) not in ("b", "q"):
+        try:
+            step = parse_step(answer) if answer else None
+        except ValueError as error:
+            print(visible(f"error: {error}"))
+            continue
+        if step and (offer := known.get(step.event)):
+            return Step(offer.event, step.params or tuple(_ask_params(offer)))
+        if step:
+            print(visible(f"{quoted(step.event)} is not in the list."))
+    return answer
+
+
+def _show_menu(walk: Walk, offers: list[Offer]) -> None:
+    instance = walk.session.active
+    show(f"\nIn {instance.state if instance else 'idle'}:")
+    names = [f"{offer.event} (host)" if offer.host else offer.event for offer in offers]
+    width, columns = max(map(len, names)), shutil.get_terminal_size().columns
+    for number, (name, offer) in enumerate(zip(names, offers, strict=True), 1):
+        line = visible(f"{number:>3}  {name:<{width}}  {' '.join((offer.description or '').split())}").rstrip()
+        print(line if len(line) <= columns or not offer.description else line[: max(columns - 1, width + 7)] + "…")
+
+
+def _ask_params(offer: Offer) -> Iterator[tuple[str, str]]:
+    for param in offer.params:
+        show(f"  {param_line(param)}")
+        if (value := _ask_param(param)) is not None:
+            yield param.name, value
+
+
+def _ask_param(param: OfferedParam) -> str | None:
+    default = sample(param) if param.required else None
+    hint = " [none]" if not param.required else "" if default is None else f" [{visible(default)}]"
+    return input(f"  {param.name}{hint}: ") or default
+
+
+def _ask_guard(guard: Command) -> bool:
+    while (answer := input(f"  Does the {visible(guard_text(guard))} pass? [Y/n] ").strip().lower()) not in _PASSES:
+        pass
+    return _PASSES[answer]

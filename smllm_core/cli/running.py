@@ -1,0 +1,55 @@
+"""What the simulator's commands share: they run only machines without errors."""
+
+import signal
+from argparse import Namespace
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+
+from smllm_core.cli.arguments import UsageError
+from smllm_core.cli.output import print_report
+from smllm_core.files import Files
+from smllm_core.model.machine import Machine
+from smllm_core.project.analysis import analyse_file
+from smllm_core.project.check import load_project
+from smllm_core.project.discovery import NoConfig, configs_in_use
+from smllm_core.project.layers import Project
+from smllm_core.report.report import Report
+
+Run = Callable[[Namespace], int]
+
+
+class HasErrors(Exception):
+    def __init__(self, report: Report) -> None:
+        self.report = report
+
+
+def simulator_command(run: Run) -> Run:
+    """Prints a machine's errors in place of a run, and lets SIGTERM end running commands as Ctrl-C does."""
+
+    @wraps(run)
+    def guarded(options: Namespace) -> int:
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            return run(options)
+        except HasErrors as errors:
+            print_report(errors.report, ["error"], "json" if options.format == "json" else None)
+            return 1
+        finally:
+            signal.signal(signal.SIGTERM, before)
+
+    return guarded
+
+
+def machine_at(path: Path) -> Machine:
+    analysis = analyse_file(path, Files())
+    if not (analysis.ok and analysis.machine):
+        raise HasErrors(Report(analysis.findings))
+    return analysis.machine
+
+
+def project_at(folder: Path, config: Path | None, files: Files) -> Project:
+    try:
+        return load_project(configs_in_use(folder, files, config), files)
+    except NoConfig as error:
+        raise UsageError(str(error)) from None

@@ -1,0 +1,39 @@
+"""Machines' graphs as indented text."""
+
+from collections.abc import Iterator, Sequence
+
+from smllm_core.simulator.diagram import Diagram, Edge, Vertex
+from smllm_core.simulator.text import one_line
+
+
+def graph_text(diagrams: Sequence[Diagram]) -> str:
+    return "\n\n".join("\n".join(_machine(one)) for one in diagrams) or "No state machines are configured."
+
+
+def _machine(diagram: Diagram) -> Iterator[str]:
+    yield diagram.id
+    for vertex in diagram.vertices:
+        roles = _roles(diagram, vertex)
+        yield f"  {vertex.state.name} ({roles})" if roles else f"  {vertex.state.name}"
+        yield from (f"    {edge.trigger} → {_destination(vertex, edge)}{_condition(edge)}" for edge in vertex.edges)
+
+
+def _roles(diagram: Diagram, vertex: Vertex) -> str:
+    state = vertex.state
+    roles = {
+        "initial": state.name == diagram.initial,
+        "entry point": state.entry_point,
+        "fallback": state.fallback,
+        "final": state.final,
+    }
+    return ", ".join(role for role, has in roles.items() if has)
+
+
+def _destination(vertex: Vertex, edge: Edge) -> str:
+    if edge.target not in (None, vertex.state.name):
+        return str(edge.target)
+    return f"{vertex.state.name} ({'stays' if edge.stays else 'reenters'})"
+
+
+def _condition(edge: Edge) -> str:
+    return f"  {one_line(edge.condition)}" if edge.condition else ""
