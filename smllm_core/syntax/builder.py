@@ -8,9 +8,9 @@ from yaml import events
 
 from smllm_core.syntax.events import Event
 from smllm_core.syntax.holes import GAP, Hole, Holes
-from smllm_core.syntax.refusal import PastLimit
+from smllm_core.syntax.refusal import MOST_LEVELS, PastLimit, too_deep
 from smllm_core.syntax.source import Source, Span
-from smllm_core.syntax.strict import MOST_LEVELS, TOO_DEEP, runtime_events
+from smllm_core.syntax.strict import runtime_events
 from smllm_core.syntax.tree import Alias, Document, Entry, Mapping, Node, Problem, Scalar, Sequence, Unknown, Value
 from smllm_core.syntax.values import plain_value
 from smllm_core.wording import quoted
@@ -43,7 +43,7 @@ class Builder:
         self._text = text
         self._next = runtime_events(text).__next__
         self._holes = Holes(text, holes) if holes else None
-        self._lost_anchors = {name for hole in holes for name in _ANCHOR.findall(source[hole.span])}
+        self._lost_anchors = set(_ANCHOR.findall(source.text)) - set(_ANCHOR.findall(text)) if holes else set()
         self._anchored: dict[str, _Anchored | None] = {}  # None until the node is complete
         self._values: dict[str, Value] = {}
         self._nodes = 0
@@ -220,7 +220,7 @@ class Builder:
                 )
             return Unknown(*span)
         if level + anchored.levels > MOST_LEVELS:
-            raise PastLimit(span, TOO_DEEP)
+            raise too_deep(span)
         self._deepest = max(self._deepest, level + anchored.levels)
         alias = Alias(span.start, span.end, name, anchored.node)
         self._document.aliases.append(alias)

@@ -8,7 +8,7 @@ from typing import Any
 from yaml import MarkedYAMLError, events
 from yaml._yaml import CParser
 
-from smllm_core.syntax.refusal import Refusal
+from smllm_core.syntax.refusal import Refusal, too_deep
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Problem
 from smllm_core.wording import quoted
@@ -28,6 +28,8 @@ def parser_events(text: str) -> Iterator[Event]:
             count += 1
     except MarkedYAMLError as error:
         refusal = _refusal(text, error)
+        if "nesting" in (error.problem or ""):  # libyaml looks ahead, and has a limit of its own
+            raise too_deep(Span(refusal.offset, refusal.offset + 1)) from None
         if not _may_be_valid(text, error, refusal):
             raise refusal from None
         yield from islice(_ruamel_events(text, refusal), count, None)
@@ -63,7 +65,7 @@ def _ruamel_events(text: str, first: Refusal) -> Iterator[Event]:
 
 def _refusal(text: str, error: Any) -> Refusal:
     context, problem = error.context or "", error.problem or ""
-    offset = min(error.problem_mark.index, len(text))
+    offset = min((error.problem_mark or error.context_mark).index, len(text))
     opening = error.context_mark.index if error.context_mark else offset
     if "escape" in problem or "hexdecimal" in problem:
         escape = _ESCAPE.match(text, text.rfind("\\", 0, offset + 1))

@@ -23,6 +23,26 @@ class Edit(NamedTuple):
         return text[: self.start] + self.text + text[self.end :]
 
 
+class Drop(NamedTuple):
+    """Whole lines to take out, and the columns from which to which their entries may have been meant."""
+
+    first: Line
+    last: Line
+    left: int
+    right: int
+
+    @classmethod
+    def meant_at(cls, outline: Outline, line: Line, indent: int) -> "Drop":
+        """The line goes with those under it, which the entry before it must not adopt."""
+        left, right = sorted((indent, line.indent))
+        if right - left == 1:  # it may have been meant one column to the other side
+            left, right = max(line.indent - 1, 0), line.indent + 1
+        # A list may be the value of the key in its own column.
+        last = outline.last_child(line, indent)
+        is_list = line.dashes or (last is not line and not line.key)
+        return cls(line, last, left, right + bool(is_list))
+
+
 class Guess(NamedTuple):
     """`fix` is what the author would do. It is only tried, as it may move the text after it."""
 
@@ -30,8 +50,8 @@ class Guess(NamedTuple):
     span: Span
     message: str
     fix: Edit
-    indent: int | None = None
-    """Where the line was meant to start, when the mistake is in its indentation, dash or key."""
+    drop: Drop | None = None
+    """What is lost when the mistake is in a line's indentation, dash or key, rather than in its value."""
     lossless: bool = False
     """The fix keeps every offset and guesses no meaning, so it can stand."""
 
@@ -52,13 +72,13 @@ class Trials:
         """Where the next mistake starts once the edit is made: `CLEAN` if none is near, 0 past the budget."""
         outline, text = self._outline, self._outline.text
         first = max(outline.at(min(edit.start, self._refusal.start)).index - self._margin, 0)
-        stop = outline.at(max(edit.end, self._refusal.offset)).index + self._margin
+        stop = outline.next_break(outline.at(max(edit.end, self._refusal.offset)).index + self._margin)
         start, end = outline.start(first) if first else 0, outline.start(stop)
         if (first, stop) not in self._around:
-            self._around[first, stop] = (
-                self._joined(list(outline.parents(outline[first]))[::-1]),
-                self._joined(list(outline.closers(stop))),
-            )
+            parents = [text[line.start : line.end] + "\n" for line in outline.parents(outline[first])]
+            # The value of a later line could open a bracket that the excerpt does not close.
+            closers = [text[line.start : line.after_head if line.key else line.end] for line in outline.closers(stop)]
+            self._around[first, stop] = "".join(reversed(parents)), "\n".join(closers)
         before, after = self._around[first, stop]
         excerpt = before + text[start : edit.start] + edit.text + text[edit.end : end] + after
         if len(excerpt) > self._budget:
@@ -73,6 +93,3 @@ class Trials:
         except PastLimit:
             return 0
         return CLEAN
-
-    def _joined(self, lines: list[Line]) -> str:
-        return "".join(self._outline.text[line.start : line.end] + "\n" for line in lines)

@@ -22,11 +22,14 @@ _MISREAD = re.compile(
 _ESCAPES = re.compile(r"\\\\|\\" + _SURROGATE_PAIR.replace("{0}", r"\\"))
 _TABS = re.compile(
     r"""^(?:
-        (?P<block>(?P<outer>\ *+)(?:[^\n]*[ \t])?[|>][-+1-9]{0,2}[ \t]*+(?:\#[^\n]*+)?\r?\n
-            (?:\ *+\r?\n)*+(?P<inner>(?P=outer)\ ++)[^\n]*+(?:\n(?:(?P=inner)[^\n]*+|\ *+\r?$))*+)
-      | (?P<parent>(?P<column>[ -]*+)[^\s\#][^\n]*:[ \r]*+\n(?=(?P<spaces>\ ++)\t))[ \t]*+(?=[^\s])(?![^\n]*[|>]\r?$)
-      | [ \t]*+(?=[\#\r\n]|\Z)
-      | \ *+(?:-\ ++)*-[ \t]++(?!-\s)(?![^\n]*[|>][-+]?\r?$)
+        (?P<block>(?P<outer>\ *+)(?![\t\#])                # a block scalar, where tabs are text: its header,
+            (?>(?:[^\n]*?[ \t])??[|>][-+1-9]{0,2}[ \t]*+(?:\#[^\n]*+)?\r?$)
+            (?:\n[ \t\r]*+(?=\n))*+\n(?P<inner>(?P=outer)\ ++)(?=[^\r\n])[^\n]*+  # its first line, and the others
+            (?:(?:\n[ \t\r]*+(?=\n))*+\n(?P=inner)[^\n]*+|\n(?P=inner)[^\n]*+)*+)
+      | (?:[ \t\r]*+\n)++ | [ \t]*+(?=\#|\Z)               # blank lines, and comments
+      | (?P<parent>(?P<column>[ -]*+)[^\s\#][^\n]*:[ \r]*+\n)  # the first line under a key
+            (?=(?P<spaces>\ ++)\t)[ \t]*+(?=\S)(?![^\n]*[|>][-+]?\r?$)
+      | \ *+(?:-\ ++(?=-\s))*+-[ \t]++(?!-\s)(?![^\n]*[|>][-+]?\r?$)  # a dash
     )""",
     re.VERBOSE | re.MULTILINE,
 )

@@ -2,14 +2,18 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from smllm_core.syntax.source import Span
 
 QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+')"""
 CLOSERS = {"{": "}", "[": "]"}
 
+_NEAR = 20
+_SAMPLE = 500
 _CONTENT = re.compile(r"^([ \t]*+)(?:(-)(?!\S)|[^#\r\n])", re.MULTILINE)
 _HEAD = re.compile(
     rf"""\s*+(?P<dashes>(?:-(?:[ \t]++|$))*+)
@@ -18,7 +22,9 @@ _HEAD = re.compile(
     re.VERBOSE,
 )
 _TOKEN = re.compile(
-    rf"""{QUOTED}|["'].*|(?<!\S)\#.*|[\[\]{{}},:]|(?=\S)(?:[^\s\[\]{{}},:]|:(?=[^\s,\]}}])|[ \t]++(?=[^\s\#\[\]{{}},:]))++"""
+    rf"""{QUOTED} | ["'].* | (?<!\S)\#.* | [\[\]{{}},:]
+    | (?=\S)(?:[^\s\[\]{{}},:] | :(?=[^\s,\]}}]) | [ \t]++(?=[^\s\#\[\]{{}},:]))++  # plain text""",
+    re.VERBOSE,
 )
 
 
@@ -55,6 +61,16 @@ class Line:
     def written(self) -> str:
         """The text of the value."""
         return self._text[self.value.start : self.value.end]
+
+    @property
+    def closes(self) -> bool:
+        return self._text.startswith(("}", "]"), self.first)
+
+    @property
+    def open_quote(self) -> re.Match[str] | None:
+        """The quoted text that the line starts and does not end."""
+        last = self.tokens[-1] if self.tokens else None
+        return last if last and last[0][0] in "\"'" and not re.fullmatch(QUOTED, last[0]) else None
 
     @cached_property
     def open_brackets(self) -> list[re.Match[str]]:
@@ -97,12 +113,24 @@ class Outline:
         """Innermost first."""
         return self._shallower(range(line.index - 1, -1, -1), self._ranks[line.index])
 
+    def in_brackets(self, line: Line) -> bool:
+        return any(parent.open_brackets for parent in self.parents(line))
+
+    def next_break(self, index: int) -> int:
+        """The first line from `index` that is inside no bracket or quote, if one is near."""
+        for nearby in range(index, min(index + _NEAR, len(self))):
+            parent = next(self.parents(self[nearby]), None)
+            is_inside = parent and (parent.open_brackets or parent.open_quote)
+            if not is_inside and not self[nearby].closes:
+                return nearby
+        return index if index + _NEAR < len(self) else len(self)
+
     def closers(self, index: int) -> Iterator[Line]:
         """From a line on, those that step back out: they close the brackets that are open before it."""
         if index >= len(self):
             return iter(())
-        closes = self[index].written.startswith(("}", "]"))
-        return self._shallower(range(index, len(self)), self._ranks[index] + closes)
+        steps_out = self[index].closes or self._ranks[index] < self._ranks[index - 1]
+        return self._shallower(range(index, len(self)), self._ranks[index] + steps_out)
 
     def _shallower(self, indices: range, rank: int) -> Iterator[Line]:
         ranks = self._ranks
@@ -113,9 +141,34 @@ class Outline:
             if not rank:
                 return
 
+    def is_out_of_step(self, line: Line) -> bool:
+        """Whether the step in to the line, or from it to its children, is not the file's usual one."""
+        parent = next(self.parents(line), None)
+        if parent is None and line.indent:
+            return True
+        steps = []
+        if parent and ((eldest := self[parent.index + 1]) is line or eldest.indent != line.indent):
+            steps.append(line.indent - parent.column)
+        if line.key and not line.tokens and line.index + 1 < len(self):
+            steps.append(self[line.index + 1].indent - line.column)
+        return any(step > 0 and step != self._step for step in steps) or line.indent % 2 > self._step % 2
+
+    @cached_property
+    def _step(self) -> int:
+        steps = Counter(below // 2 - above // 2 for above, below in pairwise(self._ranks[:_SAMPLE]))
+        return max((step for step in steps if step > 0), key=steps.__getitem__, default=2)
+
+    def endings(self, line: Line, last: Line) -> list[Line]:
+        """Where the value of `line` may end, likeliest first: at its `last` child, or at a closing bracket after it."""
+        if last.index + 1 == len(self) or not (below := self[last.index + 1]).closes:
+            return [last]
+        return [below, last] if below.indent >= line.indent else [last, below]
+
     def last_child(self, line: Line, column: int) -> Line:
         """The last of the lines that belong to `line`, if its key or dash is in `column`; itself when none does."""
-        rank = 2 * column + ((bool(line.dashes) and column <= line.indent) or not line.key or bool(line.tokens))
+        # A list in the same column belongs to a key that has no other value.
+        owns_list = not line.tokens if line.key else not line.dashes
+        rank = 2 * column + (not owns_list)
         index = line.index + 1
         while index < len(self) and self._ranks[index] > rank:
             index += 1

@@ -3,6 +3,8 @@
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Problem
 
+MOST_LEVELS = 64
+
 
 class Refusal(Exception):
     """Bad syntax, noticed at `offset` in a token that opens at `start`. It has a `problem` if the cause is known."""
@@ -20,3 +22,7 @@ class PastLimit(Exception):
 
     def __init__(self, span: Span, message: str) -> None:
         self.problem = Problem(span, message)
+
+
+def too_deep(span: Span) -> PastLimit:
+    return PastLimit(span, f"lists and maps are nested more than {MOST_LEVELS} deep here; flatten them")

@@ -7,12 +7,10 @@ from yaml import events
 
 from smllm_core.syntax.events import Event
 from smllm_core.syntax.masks import unmasked_events, without_harmless_tabs
-from smllm_core.syntax.refusal import PastLimit, Refusal
+from smllm_core.syntax.refusal import MOST_LEVELS, PastLimit, Refusal, too_deep
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Problem
 
-MOST_LEVELS = 64
-TOO_DEEP = f"lists and maps are nested more than {MOST_LEVELS} deep here; flatten them"
 _MOST_CONTROLS = 20
 
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -27,7 +25,7 @@ _OPENING_QUOTE = re.compile(r"(?:[&!]\S*\s+)*+")
 def runtime_events(text: str) -> Iterator[Event]:
     """Raises `Refusal` or `PastLimit` where the runtime would stop. Lines must end in LF or CRLF."""
     _check_characters(text)
-    text = without_harmless_tabs(text)
+    written, text = text, without_harmless_tabs(text)
     check_gaps = "\t" in text or _GLUED_COMMENT.search(text)
     columns = [-1]  # of the open block collections
     flows = after = 0
@@ -48,7 +46,7 @@ def runtime_events(text: str) -> Iterator[Event]:
                         raise _glued_comment(glued.end() - 1)
                 elif event.start_mark.line != event.end_mark.line:
                     long_quote = Span(_opening_quote(text, event), event.end_mark.index)
-                    _check_quoted_lines(text, long_quote, columns[-1], bool(flows))
+                    _check_quoted_lines(written, long_quote, columns[-1], bool(flows))
             elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
                 if event.flow_style:
                     flows += 1
@@ -56,12 +54,14 @@ def runtime_events(text: str) -> Iterator[Event]:
                     mark = event.end_mark
                     columns.append(mark.column - (kind is events.SequenceStartEvent and text[mark.index - 1] == "-"))
                 if flows + len(columns) - 1 > MOST_LEVELS:
-                    raise PastLimit(Span(event.start_mark.index, event.start_mark.index + 1), TOO_DEEP)
+                    raise too_deep(Span(event.start_mark.index, event.start_mark.index + 1))
             elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
                 if flows:
                     flows -= 1
                 else:
                     columns.pop()
+            elif kind is events.AliasEvent and text.startswith(":", event.end_mark.index):
+                raise Refusal(event.start_mark.index, event.start_mark.index)  # the colon is part of its name
             yield event
     except Refusal as refusal:
         # A quote that was left open ends at the next one, and what follows that makes no sense.

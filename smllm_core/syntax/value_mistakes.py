@@ -17,7 +17,7 @@ _QUOTE_IT = "put the whole value in quotes"
 
 
 def unclosed_quote(outline: Outline, line: Line) -> Iterator[Guess]:
-    if not line.tokens or (last := line.tokens[-1])[0][0] not in "\"'" or _QUOTED.fullmatch(last[0]):
+    if not (last := line.open_quote):
         return
     quote = last[0][0]
     if len(line.tokens) > 1 and line.tokens[-2][0] not in ("[", "{", ",", ":"):
@@ -38,9 +38,12 @@ def unclosed_bracket(outline: Outline, line: Line) -> Iterator[Guess]:
     span = Span(*bracket.span())
     last = outline.last_child(line, line.column)
     if last is not line:
-        yield Guess(line, span, message, Edit(last.value.end, last.value.end, " " + closers))
+        yield Guess(line, span, message, Edit(last.value.end, last.value.end, " " + closers[0]))
     for comma in ("", ","):
         yield Guess(line, span, message, Edit(line.open_brackets[0].start(), line.value.end, "x" + comma))
+    for extra in line.open_brackets[:2]:
+        message = f"this `{extra[0]}` is never closed; remove it, or add the closing `{CLOSERS[extra[0]]}`"
+        yield Guess(line, Span(*extra.span()), message, Edit(*extra.span(), ""))
 
 
 def _closers(brackets: list[re.Match[str]]) -> str:
@@ -106,7 +109,7 @@ def in_brackets(outline: Outline, line: Line, offset: int) -> Iterator[Guess]:
         yield Guess(
             line, Span(*previous.span()), "this `:` needs a space after it; add one", Edit(*previous.span(), ": ")
         )
-    if any(earlier[0] in CLOSERS for earlier in tokens[:index]) or line.written.endswith(","):
+    if any(earlier[0] in CLOSERS for earlier in tokens[:index]) or outline.in_brackets(line):
         yield from _text_in_brackets(text, line, index)
 
 
@@ -136,11 +139,11 @@ def _text_in_brackets(text: str, line: Line, index: int) -> Iterator[Guess]:
 
 def missing_comma(outline: Outline, line: Line) -> Iterator[Guess]:
     """At the end of a line inside brackets."""
-    if not any(other.open_brackets for other in (line, *outline.parents(line))):
+    if not line.tokens or line.written[-1] in ",:[{" or line.index + 1 == len(outline):
         return
-    if line.tokens and line.written[-1] not in ",:[{" and line.index + 1 < len(outline):
-        span, end, below = Span(*line.tokens[-1].span()), line.value.end, outline[line.index + 1]
+    span, end, below = Span(*line.tokens[-1].span()), line.value.end, outline[line.index + 1]
+    if outline.in_brackets(below):
         message = "a comma is missing at the end of this line; add one"
-        if below.indent:
+        if not line.open_brackets and (line.key or line.written[-1] in "]}"):  # else the line may be half of an entry
             yield Guess(line, span, message, Edit(below.start, below.start + 1, ","), lossless=True)
         yield Guess(line, span, message, Edit(end, end, ","))
