@@ -6,6 +6,7 @@ Each function gives no edits when it cannot be sure of the result, above all in 
 
 import re
 from collections import abc
+from itertools import pairwise
 from typing import Any
 
 from smllm_core.findings import Edit, Fix, edited
@@ -38,7 +39,8 @@ _BLANKS = " \t\r\n"
 def suggestion(title: str, *parts: Edits, safe: bool = False) -> tuple[Fix, ...]:
     """A finding's `fixes`: one that makes all these edits, or none if a part was declined."""
     edits = sorted((edit for part in parts for edit in part), key=lambda edit: edit.span)
-    return (Fix(title, tuple(edits), safe),) if parts and all(parts) else ()
+    apart = all(one.span.end <= other.span.start for one, other in pairwise(edits))
+    return (Fix(title, tuple(edits), safe),) if parts and all(parts) and apart else ()
 
 
 def safe_fix(title: str, *parts: Edits) -> tuple[Fix, ...]:
@@ -48,6 +50,14 @@ def safe_fix(title: str, *parts: Edits) -> tuple[Fix, ...]:
 def editable(place: Place[Any]) -> bool:
     """Whether the value is written at this path, and stands for no other."""
     return not place.alias and not _is_shared(place)
+
+
+def is_replaceable(place: Place[Any]) -> bool:
+    """Whether the whole value can be written anew without losing a comment or an anchor."""
+    node, source = place.node, place.document.source
+    one_line = isinstance(node, Mapping | Sequence) and node.flow and source.line(node.start) == source.line(node.end)
+    whole = isinstance(node, Scalar) or (one_line and not layout.holds_repeated(place.document, node.span))
+    return whole and editable(place)
 
 
 def in_flow(place: Place[Any]) -> bool:
@@ -60,11 +70,11 @@ def in_flow(place: Place[Any]) -> bool:
 
 
 def set_value(place: Place[Any], value: Data) -> Edits:
-    """Write another value in place of a scalar or of nothing. A string keeps the author's quotes."""
+    """Write another value in place of a scalar, of nothing, or of brackets on one line. A string keeps its quotes."""
     node = place.node
-    if not isinstance(node, Scalar) or not editable(place):
+    if not is_replaceable(place):
         return ()
-    if not isinstance(value, str):
+    if not (isinstance(value, str) and isinstance(node, Scalar)):
         return _overwrite(place, write_value(value, in_flow(place)))
     return _overwrite(place, write_string(value, in_flow(place), node.style))
 
@@ -154,11 +164,18 @@ def append_item(place: Place[Any], value: Data) -> Edits:
     last = _add_lines(source, node, layout.column(source, node.start), [f"- {write_value(value, False)}"])
     if isinstance(node, Sequence):
         return last
-    if isinstance(node, Mapping) and not node.flow and not node.partial and editable(place):
-        later_lines = map(source.line_span, range(source.line(node.start) + 1, source.line(node.end) + 1))
-        indented = tuple(Edit(Span(start, start), "  ") for start, end in later_lines if start < end)
-        return _insert(node.start, "- ") + indented + last
+    if isinstance(node, Mapping) and not node.flow and (first := as_list(place)):
+        return first + last
     return wrap(place, "[", f", {write_value(value, True)}]")
+
+
+def as_list(place: Place[Any]) -> Edits:
+    """Make a value the only item of a list."""
+    node, source = place.node, place.document.source
+    if not (isinstance(node, Mapping) and not node.flow and not node.partial and editable(place)):
+        return wrap(place, "[", "]")
+    later_lines = map(source.line_span, range(source.line(node.start) + 1, source.line(node.end) + 1))
+    return _insert(node.start, "- ") + tuple(Edit(Span(at, at), "  ") for at, end in later_lines if at < end)
 
 
 def remove(place: Place[Any]) -> Edits:
@@ -170,16 +187,17 @@ def remove(place: Place[Any]) -> Edits:
     if isinstance(node, Sequence) and not node.flow:
         start = _dash(source, node, start)
     span = Span(start, place.written.end)
-    if node.partial or span.start >= span.end or layout.holds_repeated(document, span):
+    before = _space_before(source, start)
+    explicit_key = source.text[before - 1 : before] == "?" and source.line(before) == source.line(start)
+    if node.partial or explicit_key or span.start >= span.end or layout.holds_repeated(document, span):
         return ()
     if node.flow:
         return _remove_in_flow(source, node, span)
     if span == node.span:
-        gap = _space_before(source, start)
-        joined = holder.key and gap == holder.key.end + 1
+        joined = holder.key and before == holder.key.end + 1
         empty = "{}" if isinstance(node, Mapping) else "[]"
         indent = "  " if isinstance(node, Sequence) else ""  # Dashes may stand level with their key.
-        return (Edit(Span(gap, span.end), f" {empty}") if joined else Edit(span, indent + empty),)
+        return (Edit(Span(before, span.end), f" {empty}") if joined else Edit(span, indent + empty),)
     return (Edit(with_its_line(source, span), ""),)
 
 

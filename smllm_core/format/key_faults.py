@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from smllm_core.findings import Finding
+from smllm_core.format import key_fixes, mends
+from smllm_core.format.mends import Fixes
 from smllm_core.format.place import Place, Token
 from smllm_core.format.shapes import ListOf, MapOf, Record, Shape, Text, TextOr, Whole, Word
 from smllm_core.syntax.source import Span
@@ -19,25 +21,31 @@ def unknown_keys(place: Place[Any], record: Record, unknown: list[Place[Any]]) -
             if cut := cuts[child.name]:
                 yield _comma(place, child, *cut)
             continue
-        message, meant = _explain(place, record, child)
+        message, meant, fixes = _explain(place, record, child)
+        if meant in place.doubts:  # Two keys cannot both become it.
+            fixes = tuple(fix._replace(safe=False) for fix in fixes)
         if meant:
             place.doubts |= {meant}
-        yield child.error("FMT-1", message, child.label)
+        yield child.error("FMT-1", message, child.label, fixes=fixes)
 
 
 def missing_key(place: Place[Any], record: Record, name: str) -> Finding:
     assert isinstance(place.node, Mapping)
     example = _example(name, record.keys[name].shape)
+    fixes = key_fixes.add_missing(place, record, name)
     if entry := place.node.entries.get(name):
         token = Token(entry.key.span, place.alias or entry.merged_by)
-        return place.error("FMT-1", f"`{name}` has no value, and {record.noun} needs one; write {example}", token)
-    return place.error("FMT-1", f"{record.noun} needs the key `{name}`; add {example}", place.label)
+        message = f"`{name}` has no value, and {record.noun} needs one; write {example}"
+        return place.error("FMT-1", message, token, fixes=fixes)
+    return place.error("FMT-1", f"{record.noun} needs the key `{name}`; add {example}", place.label, fixes=fixes)
 
 
 def not_exactly_one(place: Place[Any], record: Record) -> Finding:
     if present := [place.value[name] for name in record.one_of if name in place.value]:
         message = f"{record.noun} takes {listed(record.one_of, 'or')}, not both; remove one"
-        return place.error("FMT-3", message, present[-1].label)
+        return place.error(
+            "FMT-3", message, present[-1].label, fixes=[fix for key in present for fix in mends.remove(key)]
+        )
     return place.error("FMT-3", f"{record.noun} needs {listed(record.one_of, 'or')}; add one", place.label)
 
 
@@ -47,28 +55,31 @@ def meant_key(record: Record, name: str) -> str | None:
     return names.get(Speller(names).nearest(name) or "")
 
 
-def _explain(place: Place[Any], record: Record, child: Place[Any]) -> tuple[str, str | None]:
+def _explain(place: Place[Any], record: Record, child: Place[Any]) -> tuple[str, str | None, Fixes]:
+    """What is wrong with an unknown key, the key that it may stand for, and how to mend it."""
     name = child.name
     unknown = f"{record.noun} has no key {quoted(name)}"
     if name in record.left_out:
-        return record.left_out[name], None
+        return record.left_out[name], None, mends.remove(child)
     head, colon, rest = name.partition(":")
     if colon and head in record.keys:
-        return f"YAML reads {quoted(name)} as one key; put a space after the colon: {quoted(f'{head}: {rest}')}", head
+        message = f"YAML reads {quoted(name)} as one key; put a space after the colon: {quoted(f'{head}: {rest}')}"
+        return message, head, key_fixes.space_after_colon(place, child, head)
     for known, key in record.keys.items():
-        if isinstance(key.shape, Record) and any(folded(name) == folded(inner) for inner in key.shape.keys):
-            return f"{unknown}; move it under `{known}`", known
+        for inner in key.shape.keys if isinstance(key.shape, Record) else ():
+            if folded(name) == folded(inner):
+                return f"{unknown}; move it under `{known}`", known, key_fixes.move_under(place, child, known, inner)
         if isinstance(key.shape, Word) and name in key.shape.words:
-            return f"{unknown}; write `{known}: {name}`", known
+            return f"{unknown}; write `{known}: {name}`", known, key_fixes.key_as_word(child, known)
     meant = meant_key(record, name)
     exact = meant and name in record.keys[meant].habits
     if not exact and (owner := _outer_owner(place, name)):
-        return f"{unknown}; it belongs to {owner.noun}, so move it out to that level", None
+        return f"{unknown}; it belongs to {owner.noun}, so move it out to that level", None, ()
     if meant and meant not in place.value:
-        return f"{unknown}; did you mean `{meant}`?", meant
+        return f"{unknown}; did you mean `{meant}`?", meant, key_fixes.rename(child, meant)
     if not record.keys:
-        return f"{record.noun} takes no params; remove {quoted(name)}", None
-    return f"{unknown}; the keys allowed here are {listed(record.keys)}", meant
+        return f"{record.noun} takes no params; remove {quoted(name)}", None, mends.remove(child)
+    return f"{unknown}; the keys allowed here are {listed(record.keys)}", meant, mends.remove(child)
 
 
 def _outer_owner(place: Place[Any], name: str) -> Record | None:
@@ -117,7 +128,7 @@ def _comma(place: Place[Any], child: Place[Any], cut: Entry, whole: Span) -> Fin
         f"a comma ends a value inside braces, so {quoted(child.name)} is read as a key; "
         f"put the whole value of `{cut.key.text}` in quotes"
     )
-    return child.error("FMT-1", message, child.label)
+    return child.error("FMT-1", message, child.label, fixes=key_fixes.quote_cut_text(place, whole))
 
 
 def _example(name: str, shape: Shape) -> str:

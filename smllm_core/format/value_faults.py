@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from smllm_core.findings import Finding
+from smllm_core.format import mends, value_fixes
 from smllm_core.format.place import Place
 from smllm_core.format.shapes import Data, Flag, ListOf, MapOf, Record, Shape, Text, TextOr, Typed, Whole, Word
 from smllm_core.syntax.tree import Mapping, Node, Scalar, Sequence, Unknown
@@ -12,19 +13,22 @@ from smllm_core.wording import Speller, listed, quoted
 
 def wrong_type(place: Place[Any]) -> Finding:
     rule = place.shape.rule if isinstance(place.shape, TextOr) else None
-    return place.error(rule or "FMT-1", _mismatch(place))
+    return place.error(rule or "FMT-1", _mismatch(place), fixes=value_fixes.retype(place))
 
 
 def wrong_item(place: Place[Any], rule: str) -> Finding:
     """One finding for a whole list, on its first item of a wrong type."""
-    item = next(item for item in place.value if item.value is None and not isinstance(item.node, Unknown))
-    return place.error(rule, _mismatch(item), item.token)
+    items = [item for item in place.value if item.value is None and not isinstance(item.node, Unknown)]
+    return place.error(rule, _mismatch(items[0]), items[0].token, fixes=value_fixes.quote(items))
 
 
 def unknown_word(place: Place[Any], shape: Word, word: str) -> Finding:
     if word in shape.left_out:
         return place.error("FMT-1", shape.left_out[word])
-    return place.error(shape.rule, f"`{place.name}` cannot be {quoted(word)}; {choice_of(word, list(shape.words))}")
+    meant = Speller(shape.words).nearest(word)
+    remedy = f"did you mean `{meant}`?" if meant else f"use {listed(shape.words, 'or')}"
+    fixes = [fix for choice in ([meant] if meant else shape.words) for fix in mends.write_word(place, word, choice)]
+    return place.error(shape.rule, f"`{place.name}` cannot be {quoted(word)}; {remedy}", fixes=fixes)
 
 
 def bare_word(place: Place[Any], shape: Typed, word: str) -> Finding:
@@ -35,12 +39,9 @@ def bare_word(place: Place[Any], shape: Typed, word: str) -> Finding:
     else:
         remedy = f"write `{{ type: …, params: … }}` with the type {listed(shape.variants, 'or')}"
     but = f" other than {listed(shape.bare)}" if shape.bare else ""
-    return place.error("FMT-3", f"{shape.noun}{but} cannot be a bare string such as {quoted(word)}; {remedy}")
-
-
-def choice_of(word: str, words: list[str]) -> str:
-    meant = Speller(words).nearest(word)
-    return f"did you mean `{meant}`?" if meant else f"use {listed(words, 'or')}"
+    message = f"{shape.noun}{but} cannot be a bare string such as {quoted(word)}; {remedy}"
+    fixes = mends.write_word(place, word, meant) if meant else value_fixes.as_action(place, shape)
+    return place.error("FMT-3", message, fixes=fixes)
 
 
 def _mismatch(place: Place[Any]) -> str:

@@ -21,6 +21,7 @@ from smllm_core.model.parts import (
     Text,
     Transition,
     Unread,
+    Visits,
 )
 from smllm_core.model.strays import Strays, find_strays
 from smllm_core.schema.loader import Schema, SchemaFault, load_schema
@@ -117,6 +118,23 @@ class Machine:
         if len(reached) < len(self.states) and any(self.states[name].ways_out_unsure for name in reached):
             return None
         return reached
+
+    @cached_property
+    def resting_state_before(self) -> dict[str, str]:
+        """For a state, one in which the agent rests and that has a transition to it."""
+        return {to: name for name in reversed(self.graph) if self.states[name].resting for to in self.graph[name]}
+
+    @cached_property
+    def state_uses(self) -> dict[str, list[Text]]:
+        """The values that name a state, by that name."""
+        guards = (transition.guard for transition in self.transitions)
+        places = [self.initial, *(transition.target for transition in self.transitions)]
+        places += [guard.state for guard in guards if isinstance(guard, Visits)]
+        places += [state for shared in self.shared for state in shared.states]
+        uses: dict[str, list[Text]] = {}
+        for place in filter(None, places):
+            uses.setdefault(place.value, []).append(place)
+        return uses
 
     # What follows from its parts
 

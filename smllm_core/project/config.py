@@ -65,7 +65,7 @@ def read_config(path: Path, files: Files) -> Config | Finding:
     entries = root.under("machines", "files")
     machines = tuple(Listed(entry.value, absolute(folder / entry.value), entry.location) for entry in entries)
     state_dir = _text(root.get("state", "dir"))
-    findings = [replace(fault, line=None) for fault in faults]
+    findings = [replace(fault, line=None, fixes=()) for fault in faults]
     return Config(source, findings, True, machines, folder / ("state" if state_dir is None else state_dir), idle)
 
 

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from smllm_core.findings import Finding
+from smllm_core.format import mends
 from smllm_core.model.machine import Machine
 from smllm_core.model.words import BUILT_IN_EVENTS, is_name
-from smllm_core.rules.naming import not_a_name
+from smllm_core.rules.naming import illegal_key
 from smllm_core.wording import Speller, quoted
 
 
 def illegal_event_name(machine: Machine) -> Iterator[Finding]:
     for event in machine.events.values():
         if not is_name(event.name):
-            yield event.at.error("FMT-4", not_a_name("an event's name", event.name), event.at.label)
+            yield illegal_key(event.at, "an event's name")
 
 
 def redefined_built_in_event(machine: Machine) -> Iterator[Finding]:
@@ -20,7 +21,7 @@ def redefined_built_in_event(machine: Machine) -> Iterator[Finding]:
         for key in ("params", "source"):
             if (event := machine.events.get(name)) and (given := event.at.get(key)):
                 message = f"the built-in event `{name}` takes only a `description`; remove `{key}`"
-                yield event.at.error("AGT-2", message, given.label)
+                yield event.at.error("AGT-2", message, given.label, fixes=mends.remove(given))
 
 
 def unhandled_event(machine: Machine) -> Iterator[Finding]:
@@ -34,7 +35,9 @@ def unhandled_event(machine: Machine) -> Iterator[Finding]:
             near = undeclared.nearest(event.name)
             remedy = f"is {quoted(near)} meant to be it?" if near else "put it under a state's `on`, or remove it"
             related = [handled[near].related("an undeclared event", handled[near].label)] if near else []
-            yield event.at.warning("FMT-4", f"no state handles {quoted(event.name)}; {remedy}", event.at.label, related)
+            fixes = (mends.rename(handled[near], event.name) if near else ()) + mends.remove(event.at)
+            message = f"no state handles {quoted(event.name)}; {remedy}"
+            yield event.at.warning("FMT-4", message, event.at.label, related, fixes)
 
 
 def needs_a_host(machine: Machine) -> Iterator[Finding]:

@@ -1,28 +1,53 @@
-"""The words for a name that is not allowed, or that names nothing."""
+"""The words and the fixes for a name that is not allowed, or that names nothing."""
 
 import re
 from collections.abc import Collection
+from typing import Any
 
+from smllm_core.findings import Finding
+from smllm_core.format import edits, mends
+from smllm_core.format.place import Place
 from smllm_core.model.machine import Machine
-from smllm_core.model.words import NAME_CHARACTERS
-from smllm_core.wording import Speller, listed, quoted
+from smllm_core.model.parts import Text
+from smllm_core.model.words import NAME_CHARACTERS, is_state_name
+from smllm_core.wording import listed, quoted
+
+
+def illegal_key(place: Place[Any], what: str) -> Finding:
+    fixes = mends.rename(place, _as_name(place.name))
+    return place.error("FMT-4", not_a_name(what, place.name), place.label, fixes=fixes)
+
+
+def illegal_value(place: Text, rule: str, what: str) -> Finding:
+    return place.error(rule, not_a_name(what, place.value), fixes=mends.write(place, _as_name(place.value)))
 
 
 def not_a_name(what: str, text: str) -> str:
-    mended = re.sub(r"[^A-Za-z0-9_-]+", "_", text).strip("_")
+    mended = _as_name(text)
     example = f", as in {quoted(mended)}" if mended else ""
     return f"{quoted(text)} cannot be {what}; use only {NAME_CHARACTERS}{example}"
 
 
-def no_such_state(machine: Machine, name: str) -> str:
+def _as_name(text: str) -> str | None:
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", text).strip("_") or None
+
+
+def no_such_state(machine: Machine, owner: Place[Any], rule: str, use: Text) -> Finding:
+    name = use.value
     problem = f"there is no state {quoted(name)}"
     if name[:1] in ("#", ".") and (plain := name.rpartition(".")[2].lstrip("#")) in machine.states:
-        return f"{problem}; smllm has no relative or `#id` targets, so write {quoted(plain)}"
-    return f"{problem}; {remedy(name, machine.states, machine.state_speller, 'add it under `states`')}"
+        message = f"{problem}; smllm has no relative or `#id` targets, so write {quoted(plain)}"
+        return owner.error(rule, message, use.token, fixes=mends.write(use, plain))
+    meant = machine.state_speller.nearest(name)
+    fixes = mends.write(use, meant)
+    if is_state_name(name):
+        fixes += edits.suggestion(f"Add the state {quoted(name)}", edits.add_entry(machine.at, ["states", name], {}))
+    message = f"{problem}; {remedy(meant, machine.states, 'add it under `states`')}"
+    return owner.error(rule, message, use.token, fixes=fixes)
 
 
-def remedy(name: str, known: Collection[str], speller: Speller, create: str) -> str:
-    """The nearest of the known names, or else how to create this one and what there is to choose from."""
-    if meant := speller.nearest(name):
+def remedy(meant: str | None, known: Collection[str], create: str) -> str:
+    """The name that was meant, or else how to create this one and what there is to choose from."""
+    if meant:
         return f"did you mean {quoted(meant)}?"
     return f"{create}, or use {listed(known, 'or')}" if known else create

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from smllm_core.findings import Finding
+from smllm_core.format import edits, mends
 from smllm_core.model.graph import cycles
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State, Transition
@@ -17,7 +18,8 @@ def unreachable_state(machine: Machine) -> Iterator[Finding]:
     for state in machine.states.values():
         if state.name not in reached:
             message = f"no path leads to {quoted(state.name)}; add a transition to it, or remove it"
-            yield state.at.warning("FMT-2" if state.final else "AGT-5", message, state.at.label)
+            fixes = () if state.name in machine.state_uses else mends.remove(state.at)
+            yield state.at.warning("FMT-2" if state.final else "AGT-5", message, state.at.label, fixes=fixes)
 
 
 def no_final_state(machine: Machine) -> Iterator[Finding]:
@@ -25,7 +27,13 @@ def no_final_state(machine: Machine) -> Iterator[Finding]:
         return
     if (states := machine.at.get("states")) and not states.unsure() and "final" not in machine.strays.words:
         message = "no state is final, so an instance never completes; give the last one `type: final`"
-        yield states.finding("info", "FMT-2", message, states.label)
+        ends = [state for state in machine.states.values() if not any(state.choices()) and not state.may_be_way_in]
+        fixes = [fix for end in ends[-1:] for fix in _make_final(end)]
+        yield states.finding("info", "FMT-2", message, states.label, fixes=fixes)
+
+
+def _make_final(state: State) -> mends.Fixes:
+    return edits.suggestion(f"Make {quoted(state.name)} final", edits.add_entry(state.at, ["type"], "final"))
 
 
 def always_loop(machine: Machine) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from smllm_core.findings import Finding
+from smllm_core.format import mends
 from smllm_core.model.machine import Machine
 from smllm_core.schema.pattern import matches, pattern_fault
 from smllm_core.wording import quoted
@@ -20,7 +21,8 @@ def enum_value_fails_pattern(machine: Machine) -> Iterator[Finding]:
             for item in param.enum.children():
                 if item.value is not None and not matches(pattern.value, item.value):
                     message = f"{quoted(item.value)} does not match the pattern, so it never passes; change one of them"
-                    yield param.at.warning("FMT-4", message, item.token, [pattern.related("the pattern")])
+                    fixes = mends.remove(item, quoted(item.value)) if len(param.enum.value) > 1 else ()
+                    yield param.at.warning("FMT-4", message, item.token, [pattern.related("the pattern")], fixes)
 
 
 CHECKS = (broken_pattern, enum_value_fails_pattern)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from smllm_core.files import Folder, Unreadable
-from smllm_core.findings import Finding
+from smllm_core.files import Folder, Unreadable, absolute
+from smllm_core.findings import Finding, Fix
+from smllm_core.format import mends
 from smllm_core.format.place import Place
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Prompt
@@ -35,11 +36,12 @@ def _check(prompt: Prompt, folder: Folder | None) -> Iterator[Finding]:
         file = folder.read(name)
         if not isinstance(file, Unreadable):
             yield from tags_in_file(prompt.at, prompt.file.token, file)
-        elif file.missing and (meant := folder.nearest(name)):
-            message = f"the prompt file {quoted(name)} does not exist; did you mean {quoted(meant)}?"
-            yield prompt.at.error("FMT-3", message, prompt.file.token)
-        else:
-            yield prompt.at.error("FMT-3", f"the prompt file {quoted(name)} {file.reason}", prompt.file.token)
+            return
+        meant = folder.nearest(name) if file.missing else None
+        reason = f"does not exist; did you mean {quoted(meant)}?" if meant else file.reason
+        create = [Fix(f"Create {quoted(name)}", (), creates=absolute(folder.path / name))] if file.missing else []
+        fixes = [*mends.write(prompt.file, meant), *create]
+        yield prompt.at.error("FMT-3", f"the prompt file {quoted(name)} {reason}", prompt.file.token, fixes=fixes)
 
 
 CHECKS = (faulty_prompt,)

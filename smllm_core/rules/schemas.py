@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from smllm_core.files import Unreadable
 from smllm_core.findings import Finding, Location, Related
+from smllm_core.format import mends
 from smllm_core.format.place import Place, Token
 from smllm_core.model.machine import Machine
 from smllm_core.rules.closing_tags import closes_early, find_tags
@@ -20,12 +22,19 @@ def faulty_schema(machine: Machine) -> Iterator[Finding]:
         if isinstance(schema, SchemaFault):
             related = [Related(Location(schema.source, schema.span), "the fault")] if schema.source else []
             token = at.token if schema.source else _token_at(at, schema.pointer)
-            yield at.error("FMT-10", schema.message, token, related)
+            yield at.error("FMT-10", schema.message, token, related, _nearest_file(machine, at))
         elif schema:
             for tag, _span in find_tags(schema.shown()):
                 start = machine.source.text.find(tag, *at.node.span)
                 token = Token(Span(start, start + len(tag)), at.alias) if start >= 0 else at.token
                 yield at.warning("AGT-1", closes_early("the schema", tag), token)
+
+
+def _nearest_file(machine: Machine, schema: Place[Any]) -> mends.Fixes:
+    if not (machine.folder and isinstance(schema.value, str)):
+        return ()
+    missing = isinstance(file := machine.folder.read(schema.value), Unreadable) and file.missing
+    return mends.write(schema, machine.folder.nearest(schema.value)) if missing else ()
 
 
 def _token_at(schema: Place[Any], pointer: tuple[str | int, ...]) -> Token:
