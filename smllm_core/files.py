@@ -81,6 +81,9 @@ class Folder(NamedTuple):
     def read(self, relative: str) -> Source | Unreadable:
         return self.files.read(self.path / relative)
 
+    def has_folder(self, relative: str) -> bool:
+        return self.files.is_folder(self.path / relative)
+
     def nearest(self, relative: str) -> str | None:
         """The path that a missing one is a misspelling of."""
         folder, slash, name = relative.rpartition("/")

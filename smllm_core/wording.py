@@ -44,7 +44,7 @@ class Speller:
         if word in self._names or len(word) > _LONGEST_NAME:
             return self._names.get(word)
         few = len(self._names) <= _FEW_NAMES
-        near = self._names if few else {name for stem in _stems(word) for name in self._by_stem.get(stem, ())}
+        near = self._names if few else {name for stem in stems(word) for name in self._by_stem.get(stem, ())}
         from difflib import get_close_matches
 
         best = get_close_matches(word, near, n=1, cutoff=self._likeness)
@@ -55,11 +55,11 @@ class Speller:
         """Two words that are one edit apart share a stem."""
         index: dict[str, list[str]] = {}
         for name in self._names:
-            for stem in _stems(name[:_LONGEST_NAME]):
+            for stem in stems(name[:_LONGEST_NAME]):
                 if len(names := index.setdefault(stem, [])) < 2:
                     names.append(name)
         return index
 
 
-def _stems(word: str) -> set[str]:
+def stems(word: str) -> set[str]:
     return {word, *(word[:i] + word[i + 1 :] for i in range(len(word)))}

@@ -16,7 +16,7 @@ _MARKS = "`\"'*\u2018\u2019\u201c\u201d«»"
 _NAME = rf"(?P<mark>[{_MARKS}]{{0,5}})(?P<name>[A-Za-z0-9_][A-Za-z0-9_-]*+)(?!\w|[.'\u2019]\w)(?P<shut>[{_MARKS}]*+)"
 _FIRE = re.compile(r"fir(?:es?|ing)(?![^\W_])")
 _FIRST = re.compile(
-    rf"[*_]{{0,3}}:?{_GAP}(?:(?:either|only){_GAP})?(?P<the>(?:the|an?){_GAP})?(?P<event>event{_GAP}(?=\S))?{_NAME}"
+    rf"[*_]{{0,3}}:?{_GAP}(?:(?:either|only){_GAP})?(?P<the>(?:the|an?){_GAP}(?!or\b))?(?P<event>event{_GAP}(?=\S))?{_NAME}"
 )
 _NEXT = re.compile(rf"(?P<comma>,)?(?:{_GAP}?(?P<slash>[/|]){_GAP}?|{_GAP}(?P<or>n?or{_GAP})?){_NAME}")
 _EVENT_FOLLOWS = re.compile(rf"{_GAP}event\b")
@@ -30,7 +30,7 @@ _CLAUSE_END = re.compile(r"[,:(\u2013\u2014]|\s-+\s|\b(?:then|but|so|just|otherw
 _NO = r"(?:\b(?:not|never|cannot|dont|no|nor|neither|without|avoid|forbidden|instead of|rather than)\b|n['\u2019]t\b)"
 _NEGATION = re.compile(_NO)
 _DIRECT_NEGATION = re.compile(rf"{_NO}(?:, [^,]*,)?(?: (?:ever|yet|just|simply|need|have|try|to))* ?$")
-_NEGATED_LIST = re.compile(rf"^\W*(?:you )?(?:\w+ ?)?{_NO}.*\bn?or $")
+_NEGATED_LIST = re.compile(rf"^\W*(?:you )?(?:\w+ ?)?{_NO}(?:(?!\bfire\b.*,)[^:])*\bn?or $")
 _CONDITION = re.compile(r"\W*(?:(?:and|or) )?(?:if|when|once|unless|until|after)\b")
 _OMISSION = re.compile(r"\b(?:forget|fail|hesitate) to $")
 _NOUN = re.compile(r"\b(?:the|an?|on|of|any|no|this|friendly|catch) $")

@@ -67,6 +67,7 @@ class _Scanner:
         self.script, self.text, self.at, self.end, self.depth = script, script.text, start, end, depth
         self.stack: list[_Code | _Text] = []
         self.unclosed: Opener | None = None
+        self.stray_brace: Opener | None = None
 
     def run(self, outermost: _Code | _Text) -> Opener | None:
         self.stack.append(outermost)
@@ -83,7 +84,9 @@ class _Scanner:
         if isinstance(outermost, _Code):
             self._end_word(outermost, self.end)
             self._end_call(outermost)
-        return self.unclosed or self.stack[-1].opener
+        unclosed = self.unclosed or self.stack[-1].opener
+        # In `"${NAME"` the last quote is left open, but the brace is the mistake.
+        return unclosed and (self.stray_brace or unclosed)
 
     def _in_code(self, code: _Code, token: str, start: int) -> None:
         if token[0] in " \t\n;&|()<>":
@@ -139,6 +142,12 @@ class _Scanner:
         expansion = Expansion(name, found.start(2), start, self.at, quoted, "length" if prefix else operator[-1:])
         if name.isidentifier():
             self._add(expansion, word)
+        if (
+            name.isidentifier()
+            and not operator
+            and not self.text.startswith(("}", ":", "/", "[", "^", ",", "@"), self.at, self.end)
+        ):
+            self.stray_brace = self.stray_brace or Opener("${", start)
         pattern = operator in ("#", "%")
         # A pattern and an error message do not end up in the word.
         inner = None if pattern or operator.endswith("?") else word

@@ -11,7 +11,7 @@ from smllm_core.format.shapes import Record
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Mapping
 
-_WORD = re.compile(r"""([^\s,:\[\]{}"']+)["']?[ \t]*(:?)""")
+WORD = re.compile(r"""([^\s,:\[\]{}"']+)["']?[ \t]*(:?)""")
 
 
 class Strays(NamedTuple):
@@ -28,7 +28,7 @@ def find_strays(root: Place[Any]) -> Strays:
             spans.update(Span(entry.key.start, entry.value.end) for entry in unknown)
     strays = Strays(set(), set())
     for span in spans:
-        for index, (word, colon) in enumerate(_WORD.findall(root.document.source[span])):
+        for index, (word, colon) in enumerate(WORD.findall(root.document.source[span])):
             strays.words.add(word)
             if colon or index == 0:
                 strays.keys.add(word)

@@ -10,6 +10,7 @@ from smllm_core.model.parts import Action, Command, Guard, Param, State, Transit
 from smllm_core.model.words import BUILT_IN_EVENTS, param_variable
 from smllm_core.wording import listed, quoted
 
+ALL_EVENTS = -1
 PARAM_PREFIX = "SMLLM_PARAM_"
 FOR_ALL = {
     "SMLLM_SESSION": "The session's key.",
@@ -40,7 +41,7 @@ class Variable(NamedTuple):
 
 
 class Variables:
-    """Where a mistake hides which way an event goes, the event counts as leading everywhere.
+    """An event whose way a mistake hides counts as leading everywhere, and all events lead to an unreachable state.
 
     A set of events is the bits of an int, so passing thousands down a long chain of `always` states stays cheap.
     """
@@ -64,6 +65,10 @@ class Variables:
         events = self.leading_to(command)
         return (origin for origin in self.all_origins.get(name, ()) if events & self._bits[origin.event])
 
+    def is_set(self, command: Command, name: str) -> bool:
+        """Whether there is any such param."""
+        return bool(self.leading_to(command) & self._setting.get(name, 0))
+
     def leading_to(self, command: Command) -> int:
         """The events whose steps can run the command, to compare with a result of `event_set`."""
         return self._leading[command]
@@ -84,6 +89,10 @@ class Variables:
         return origins
 
     @cached_property
+    def _setting(self) -> dict[str, int]:
+        return {name: self.event_set(each.event for each in origins) for name, origins in self.all_origins.items()}
+
+    @cached_property
     def _bits(self) -> dict[str, int]:
         handled = (event for state in self._machine.states.values() for event in state.on)
         events = dict.fromkeys((*BUILT_IN_EVENTS, *self._machine.events, *handled))
@@ -102,19 +111,21 @@ class Variables:
                     leading |= dict.fromkeys((transition.guard, *transition.actions), events)
                     leaving[name] |= events if _may_leave(state, transition) else 0
             leading |= dict.fromkeys(state.entry, entering[name])
-            leading |= dict.fromkeys(state.exit, -1 if state.ways_out_unsure else leaving[name])
+            leading |= dict.fromkeys(state.exit, ALL_EVENTS if state.ways_out_unsure else leaving[name])
         for shared in machine.shared:
             for actions, by_state in ((shared.entry, entering), (shared.exit, leaving)):
-                events = _union(by_state.get(state.value, -1) for state in shared.states)
-                leading |= dict.fromkeys(actions, events if shared.states else -1)
+                events = _union(by_state.get(state.value, ALL_EVENTS) for state in shared.states)
+                leading |= dict.fromkeys(actions, events if shared.states else ALL_EVENTS)
         return leading
 
     def _entering(self) -> dict[str, int]:
         """The events whose steps enter each state."""
         machine = self._machine
-        if machine.at.unsure("states") or any(state.ways_out_unsure for state in machine.states.values()):
-            return dict.fromkeys(machine.states, -1)
+        reached = machine.reachable_states
+        if reached is None or any(state.ways_out_unsure for state in machine.states.values()):
+            return dict.fromkeys(machine.states, ALL_EVENTS)
         entering = {name: self.event_set(_built_in_entries(machine, state)) for name, state in machine.states.items()}
+        entering |= dict.fromkeys(machine.states.keys() - reached, ALL_EVENTS)
         onward: dict[str, list[str]] = {name: [] for name in machine.states}
         astray = 0
         for name, state in machine.states.items():
@@ -123,7 +134,7 @@ class Variables:
                     if not (transition.target and _may_leave(state, transition)):
                         continue
                     if transition.target.value not in entering:
-                        astray |= self._bits[choices.event] if choices.event else -1
+                        astray |= self._bits[choices.event] if choices.event else ALL_EVENTS
                     elif choices.event:
                         entering[transition.target.value] |= self._bits[choices.event]
                     else:
@@ -131,8 +142,8 @@ class Variables:
         for group in components(onward):
             events = astray | _union(entering[name] for name in group)
             for name in group:
-                for reached in (name, *onward[name]):
-                    entering[reached] |= events
+                for entered in (name, *onward[name]):
+                    entering[entered] |= events
         return entering
 
 
@@ -143,7 +154,7 @@ def _may_leave(state: State, transition: Transition) -> bool:
 
 
 def _built_in_entries(machine: Machine, state: State) -> Iterator[str]:
-    initial = not machine.has_start or (machine.initial and machine.initial.value == state.name)
+    initial = machine.initial and machine.initial.value == state.name
     if initial or state.may_be_way_in or state.resting:
         yield "enter"
     if state.resting:

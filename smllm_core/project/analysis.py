@@ -9,6 +9,8 @@ from smllm_core.format.check import check_shape
 from smllm_core.format.machine import MACHINE
 from smllm_core.model.build import build_machine
 from smllm_core.model.machine import Machine
+from smllm_core.project.listing import check_listed
+from smllm_core.rules.lints.all import check_lints
 from smllm_core.rules.runtime import check_meaning
 from smllm_core.syntax.parser import parse
 from smllm_core.syntax.source import Source
@@ -36,7 +38,8 @@ def analyse(source: Source, files: Files | None) -> Analysis:
         message = "the file is empty; a machine needs `id`, `initial`, `meta` and `states`"
         return Analysis(source, findings or [Finding("error", "FMT-1", message, Location(source))])
     machine = build_machine(root, Folder(files, source.path.parent) if files else None)
-    return Analysis(source, ordered([*findings, *shape_errors, *check_meaning(machine)]), machine)
+    findings += [*shape_errors, *check_meaning(machine), *check_lints(machine), *check_listed(machine)]
+    return Analysis(source, ordered(findings), machine)
 
 
 def analyse_file(path: Path, files: Files) -> Analysis:

@@ -1,16 +1,19 @@
 """Check a project, or any number of files and folders."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from smllm_core.files import Files, absolute
 from smllm_core.findings import Finding
 from smllm_core.project.analysis import Analysis, analyse_file
 from smllm_core.project.config import Config, read_config
+from smllm_core.project.discovery import PROJECT_CONFIG
 from smllm_core.project.instances import check_saved
 from smllm_core.project.layers import Project, add_layer
+from smllm_core.project.listing import identity
 from smllm_core.project.walk import walk
+from smllm_core.rules.lints import unlisted_machine
 
 Track = Callable[[Sequence[Path]], Iterable[Path]]
 """Hands out the machine files one by one as they are analysed, and so can show progress."""
@@ -19,7 +22,9 @@ Track = Callable[[Sequence[Path]], Iterable[Path]]
 def load_project(paths: Sequence[Path], files: Files, track: Track = iter) -> Project:
     """These configs, each laid over the ones before it, with their machines and saved instances."""
     configs = [read_config(path, files) for path in paths]
-    return _assemble(configs, {path: analyse_file(path, files) for path in track(_listed(configs))}, files)
+    project = _assemble(configs, {path: analyse_file(path, files) for path in track(_listed(configs))}, files)
+    project.findings += _unlisted(configs, files)
+    return project
 
 
 def check_paths(paths: Iterable[Path], files: Files, exclude: Sequence[str] = (), track: Track = iter) -> list[Finding]:
@@ -36,6 +41,9 @@ def check_paths(paths: Iterable[Path], files: Files, exclude: Sequence[str] = ()
             analyses[path] = analysis
         else:
             findings += analysis.findings
+    for config in configs:
+        if isinstance(config, Config) and config.source.path in named:  # A walk has found the others' machines.
+            findings += _unlisted([config], files)
     return findings + [finding for config in configs for finding in _assemble([config], analyses, files).findings]
 
 
@@ -49,16 +57,20 @@ def _listed(configs: Iterable[Config | Finding]) -> list[Path]:
 
 def _once(paths: Iterable[Path], known: Iterable[Path] = ()) -> list[Path]:
     """The paths without those that lead to a known file or an earlier one. A file's own name wins over a link."""
-    taken = {_identity(path) for path in known}
+    taken = {identity(path) for path in known}
     unique: dict[str, Path] = {}
     for path in sorted(paths, key=os.path.islink):
-        if (identity := _identity(path)) not in taken:
-            unique.setdefault(identity, path)
+        if (real := identity(path)) not in taken:
+            unique.setdefault(real, path)
     return list(unique.values())
 
 
-def _identity(path: Path) -> str:
-    return str(path) if "\0" in str(path) else os.path.realpath(path)
+def _unlisted(configs: Sequence[Config | Finding], files: Files) -> Iterator[Finding]:
+    """The runtime never loads a machine that the configs leave out, so that is all there is to say of it."""
+    homes = [config.source.path for config in configs if isinstance(config, Config) and config.usable]
+    below = (path for home in homes if home.parts[-2:] == PROJECT_CONFIG.parts for path in walk(home.parent, ()))
+    for path in _once((path for path in below if not _is_config(path)), _listed(configs)):
+        yield from (found for found in analyse_file(path, files).findings if found.rule == unlisted_machine.RULE.code)
 
 
 def _assemble(configs: Iterable[Config | Finding], analyses: Mapping[Path, Analysis], files: Files) -> Project:

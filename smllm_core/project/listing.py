@@ -1,0 +1,50 @@
+"""Whether the config in `.smllm/` lists a machine that lies under it."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from smllm_core.files import Files
+from smllm_core.findings import Finding, Location
+from smllm_core.model.machine import Machine
+from smllm_core.project.config import Config, read_config
+from smllm_core.project.discovery import PROJECT_CONFIG
+from smllm_core.rules.lints.unlisted_machine import unlisted
+from smllm_core.wording import Speller
+
+
+class _Listing(NamedTuple):
+    config: Location
+    paths: set[str]
+    missing: Speller
+    """The names of listed files that do not exist: each has its error, and may be meant for an unlisted one."""
+
+
+def check_listed(machine: Machine) -> Iterator[Finding]:
+    path = machine.source.path
+    home = next((folder for folder in path.parents if folder.name == PROJECT_CONFIG.parent.name), None)
+    if machine.folder and home and path.name.endswith(".smllm.yaml"):
+        listing = _listing(home / PROJECT_CONFIG.name, machine.folder.files)
+        if listing and identity(path) not in listing.paths and not listing.missing.nearest(_stem(path)):
+            yield unlisted(machine, listing.config)
+
+
+def identity(path: Path) -> str:
+    """The same for every name of one file."""
+    return str(path) if "\0" in str(path) else os.path.realpath(path)
+
+
+@lru_cache(maxsize=1)  # One look at the disk checks all the machines of a config, one after another.
+def _listing(path: Path, files: Files) -> _Listing | None:
+    config = read_config(path, files)
+    if not isinstance(config, Config) or not config.usable:
+        return None
+    paths = [entry.path for entry in config.machines]
+    missing = (_stem(path) for path in paths if path.name not in files.names(path.parent))
+    return _Listing(Location(config.source), set(map(identity, paths)), Speller(missing, likeness=0.75))
+
+
+def _stem(path: Path) -> str:
+    return path.name.partition(".")[0]

@@ -1,0 +1,70 @@
+"""LINT-7."""
+
+import re
+from collections.abc import Iterator
+
+from smllm_core.findings import Finding, Fix
+from smllm_core.format.edits import replace_part, suggestion
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Text
+from smllm_core.model.script import Opener
+from smllm_core.model.shell import scan
+from smllm_core.rules.lints.doubts import is_damaged
+from smllm_core.rules.lints.dropped_by_yaml import dropped_end, quote_whole, trailing_comment
+from smllm_core.rules.rule import Rule, example
+
+_OPENERS = {
+    '"': ("double quote", '"'),
+    "'": ("single quote", "'"),
+    "$'": ("single quote", "'"),
+    "`": ("backtick", "`"),
+    "$(": ("`$(`", ")"),
+    "${": ("`${`", "}"),
+}
+_STATES = "WORK:\n  entry:\n    type: command\n    params:\n      run: %s\n  on: { done: DONE }"
+
+RULE = Rule(
+    "LINT-7",
+    "broken-shell",
+    "A command leaves a quote, a backtick, `$(` or `${` unclosed.",
+    """\
+The shell stops at the syntax error, so a guard with this command never passes and an action always fails. A lone
+apostrophe, as in `echo it's done`, opens a quote too. This is a warning.""",
+    example(_STATES % 'git commit -am "Start the work'),
+    example(_STATES % 'git commit -am "Start the work"'),
+)
+
+
+def check(machine: Machine) -> Iterator[Finding]:
+    for command in machine.commands:
+        run = command.script
+        if not (run and re.search("[\"'`$]", run.value) and (opener := scan(run.value).unclosed)):
+            continue
+        # The rest of the command may be what a comma or a `#` cut off.
+        if (run.parent and is_damaged(run.parent)) or dropped_end(run):
+            continue
+        name, closer = _OPENERS[opener.text]
+        remedy = f"close it with {'another' if closer == opener.text else f'`{closer}`'}"
+        comment = trailing_comment(run)
+        if comment and not scan(run.value + machine.source[comment]).unclosed:
+            remedy = "YAML takes the rest of the line from ` #` on for a comment, so put the whole value in quotes"
+            fixes = quote_whole(run)
+        elif apostrophe := re.search(r"(?<=\w)'(?=\w)", run.value[: opener.start + 2]) if closer == "'" else None:
+            opener, fixes = Opener("'", apostrophe.start()), ()
+            remedy = "put the words around the apostrophe in double quotes"
+        else:
+            fixes = _close(run, closer)
+        message = f"this {name} is never closed, so the shell refuses the command; {remedy}"
+        yield command.at.warning(
+            RULE.code, message, run.inside(opener.start, opener.start + len(opener.text)), fixes=fixes
+        )
+
+
+def _close(run: Text, closer: str) -> tuple[Fix, ...]:
+    """Only for one line: in a script, the end is a poor guess. A `${` closes after its name."""
+    line = run.value.rstrip()
+    unclosed = re.search(r"\$\{\w++(?![}:#%=?+-])", line) if closer == "}" else None
+    end = unclosed.end() if unclosed else len(line)
+    if "\n" in line or scan(line[:end] + closer + line[end:]).unclosed:
+        return ()
+    return suggestion("Close it", replace_part(run, end - 1, end, line[end - 1] + closer))

@@ -1,0 +1,45 @@
+"""Signs of a mistake that is reported already. What a lint would find there may be only its consequence."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from smllm_core.format.place import Place
+from smllm_core.format.shapes import Record
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Command, State, Text
+from smllm_core.model.script import Script
+from smllm_core.model.shell import scan
+from smllm_core.syntax.tree import Mapping
+
+
+def is_damaged(place: Place[Any]) -> bool:
+    """Whether a map is unreadable, has lost an entry, or has a key that does not belong in it."""
+    node, shape = place.node, place.shape
+    has_stray = isinstance(node, Mapping) and isinstance(shape, Record) and not node.entries.keys() <= shape.keys.keys()
+    return has_stray or place.unsure()
+
+
+def events_in_doubt(state: State) -> bool:
+    """Whether the state may be meant to handle more events than it does."""
+    on = state.at.get("on")
+    return is_damaged(state.at) or state.at.unsure("on") or (on is not None and len(on.value) > len(state.on))
+
+
+def ways_out_in_doubt(machine: Machine, state: State) -> bool:
+    """Whether the state may be meant to lead somewhere else than it does."""
+    if events_in_doubt(state) or state.ways_out_unsure:
+        return True
+    return any(
+        is_damaged(transition.at)
+        or (transition.target.value not in machine.states if transition.target else transition.reenter)
+        or (transition.guard and transition is choices.transitions[-1])
+        for choices in state.choices()
+        for transition in choices.transitions
+    )
+
+
+def scripts_with_variables(machine: Machine) -> Iterator[tuple[Command, Text, Script]]:
+    """Each string `run` that names one of smllm's variables, unless an open quote leaves its meaning unknown."""
+    for command in machine.commands:
+        if (run := command.script) and "SMLLM_" in run.value and not (script := scan(run.value)).unclosed:
+            yield command, run, script

@@ -1,0 +1,99 @@
+"""LINT-17."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from smllm_core.findings import Edit, Finding, Fix
+from smllm_core.format.edits import editable, in_flow, suggestion
+from smllm_core.format.place import Place, Token
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Prompt
+from smllm_core.rules.rule import Rule, example
+from smllm_core.syntax.source import Span
+from smllm_core.syntax.tree import Scalar, Sequence
+from smllm_core.syntax.writing import in_quotes
+from smllm_core.wording import quoted
+
+# It ends before a second comment, which is a real one.
+_COMMENT = re.compile(r"[ \t]++#(?:[^ \t\r\n]++|[ \t]++(?!#[ !]|[\r\n]|\Z))*+")
+_STATES = """
+    WORK:
+      on:
+        done:
+          - target: DONE
+            guard:
+              type: command
+              params:
+                run: %s
+          - WORK"""
+
+RULE = Rule(
+    "LINT-17",
+    "dropped-by-yaml",
+    "YAML drops part of an unquoted `run` or `text`.",
+    """\
+A leading `! ` is a YAML tag, so the shell never sees it and the command checks the opposite. A ` #` starts a YAML
+comment, so `text: Close issue #12` ends at `issue`. That is reported when a digit or `$` directly follows the `#`.
+Put the value in quotes. This is a warning.""",
+    example(_STATES % "! grep -rq TODO src"),
+    example(_STATES % '"! grep -rq TODO src"'),
+)
+
+
+def check(machine: Machine) -> Iterator[Finding]:
+    for value in _values(machine):
+        if tag := dropped_negation(value):
+            harm = "the command checks the opposite" if value.name == "run" else "the agent never reads it"
+            message = f"YAML takes this `!` for a tag and drops it, so {harm}; put the whole value in quotes"
+            yield value.warning(RULE.code, message, Token(tag, value.alias), fixes=quote_whole(value))
+        elif end := dropped_end(value):
+            message = f"YAML takes {quoted(machine.source[end])} for a comment and drops it; put the value in quotes"
+            yield value.warning(RULE.code, message, Token(end, value.alias), fixes=quote_whole(value))
+
+
+def _values(machine: Machine) -> Iterator[Place[Any]]:
+    yield from (action.text for action in machine.actions if isinstance(action, Prompt) and action.text)
+    for command in machine.commands:
+        if command.script:
+            yield command.script
+        elif command.arguments:
+            yield command.arguments
+            yield from command.arguments.value
+
+
+def dropped_negation(value: Place[Any]) -> Span | None:
+    """The `!` before an unquoted value, or before `[ -f x ]`."""
+    node = value.node
+    if (tag := value.document.tags.get(node)) is None or value.document.source[tag] != "!":
+        return None
+    is_plain = isinstance(node, Scalar) and not node.style
+    return tag if is_plain or (isinstance(node, Sequence) and node.flow) else None
+
+
+def dropped_end(value: Place[Any]) -> Span | None:
+    """A comment after an unquoted value that reads as part of it."""
+    if comment := trailing_comment(value):
+        start = value.document.source.text.index("#", comment.start)
+        if start + 1 < comment.end and value.document.source.text[start + 1] in "0123456789$":
+            return Span(start, comment.end)
+    return None
+
+
+def trailing_comment(value: Place[Any]) -> Span | None:
+    """The comment after an unquoted value, with the spaces before it."""
+    node = value.node
+    found = isinstance(node, Scalar) and not node.style and _COMMENT.match(value.document.source.text, node.end)
+    return Span(*found.span()) if found else None
+
+
+def quote_whole(value: Place[Any]) -> tuple[Fix, ...]:
+    """Put a value in quotes together with what YAML dropped from it."""
+    node, source = value.node, value.document.source
+    tag = dropped_negation(value)
+    end = trailing_comment(value) if dropped_end(value) or not tag else None
+    rest = source[end] if end else ""
+    if not editable(value) or (tag and node in value.document.anchors) or (in_flow(value) and set(rest) & set(",]}")):
+        return ()
+    text = ("! " if tag else "") + (node.text if isinstance(node, Scalar) else source[node.span]) + rest
+    return suggestion("Put the value in quotes", (Edit(Span((tag or node).start, (end or node).end), in_quotes(text)),))

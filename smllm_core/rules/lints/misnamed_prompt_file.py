@@ -1,0 +1,84 @@
+"""LINT-11."""
+
+from collections.abc import Iterator
+
+from smllm_core.files import Folder
+from smllm_core.findings import Finding, Fix, Location, Related
+from smllm_core.format.edits import add_entry, append_item, suggestion
+from smllm_core.model.machine import Machine, implied_prompt_name
+from smllm_core.model.parts import Prompt, State, Unread
+from smllm_core.model.strays import WORD
+from smllm_core.rules.lints.doubts import is_damaged
+from smllm_core.rules.lints.near_misses import NearMisses
+from smllm_core.rules.rule import Rule, example
+from smllm_core.syntax.source import Source
+from smllm_core.syntax.writing import Data
+from smllm_core.wording import quoted
+
+_MACHINE = example("WORK: { on: { done: DONE } }")
+_PROMPT = "Make the change, then fire done.\n"
+
+RULE = Rule(
+    "LINT-11",
+    "misnamed-prompt-file",
+    "A file is named almost like a state's `enter-<STATE>.md`, so the agent never reads it.",
+    """\
+A state without a prompt of its own gets `enter-<STATE>.md` from beside the machine, and gets nothing when that file is
+missing. The name must match exactly, in letter case too. A file that is the prompt of another state, or of another
+machine in that folder, is fine. This is a warning.""",
+    _MACHINE | {"enter-work.md": _PROMPT},
+    _MACHINE | {"enter-WORK.md": _PROMPT},
+)
+
+
+def check(machine: Machine) -> Iterator[Finding]:
+    if (folder := machine.folder) is None:
+        return
+    names = folder.files.names(folder.path)
+    # One edit leaves most of `enter` in place. This spares most machines the search.
+    unused = {name for name in names if len(set(name[:7].lower()) & set("entr")) >= 3 and ".m" in name.lower()[-5:]}
+    unused |= {name for name in names if name.lower().startswith("enter")}
+    if not unused or not (unused := unused - set(map(implied_prompt_name, machine.states))):
+        return
+    near_misses, claimed = NearMisses(sorted(unused)), None
+    for state in machine.states.values():
+        expected = implied_prompt_name(state.name)
+        if expected in names or not _lacks_prompt(machine, state):
+            continue
+        for name in near_misses.of(expected):
+            claimed = _claimed(machine, folder) if claimed is None else claimed
+            if name not in claimed and isinstance(file := folder.read(name), Source):
+                problem = f"{quoted(state.name)} has no prompt, because smllm does not read {quoted(name)}"
+                message = f"{problem}; rename the file to {quoted(expected)}"
+                related = [Related(Location(file), "the file")]
+                yield state.at.warning(RULE.code, message, state.at.label, related, _use_file(state, name))
+                break
+
+
+def _use_file(state: State, name: str) -> tuple[Fix, ...]:
+    prompt: Data = {"type": "prompt", "params": {"file": name}}
+    entry = state.at.get("entry")
+    edits = append_item(entry, prompt) if entry else add_entry(state.at, ["entry"], prompt)
+    return suggestion(f"Make {quoted(name)} the state's prompt", edits)
+
+
+def _lacks_prompt(machine: Machine, state: State) -> bool:
+    if any(isinstance(action, Prompt | Unread) for action in state.entry) or machine.implied_prompt(state):
+        return False
+    return not (state.at.unsure("entry") or is_damaged(state.at))
+
+
+def _claimed(machine: Machine, folder: Folder) -> set[str]:
+    """The files that the machines and configs in the folder may use. Their words tell enough, without parsing them."""
+    names = (name for name in folder.files.names(folder.path) if name.endswith((".yaml", ".yml", ".toml")))
+    others = (folder.read(name) for name in names if name != machine.source.path.name)
+    claimed = {implied_prompt_name(link.target.value) for link in machine.transitions if link.target}
+    claimed |= set(map(implied_prompt_name, machine.strays.keys)) | machine.strays.words
+    files = (action.file for action in machine.actions if isinstance(action, Prompt))
+    claimed |= {
+        name.removeprefix("./") for file in files if file for name in (file.value, folder.nearest(file.value)) if name
+    }
+    for source in others:
+        for word, colon in WORD.findall(source.text) if isinstance(source, Source) else ():
+            claimed.add(implied_prompt_name(word) if colon else word.removeprefix("./"))
+    return claimed

@@ -1,0 +1,133 @@
+"""LINT-9."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from smllm_core.findings import Edit, Finding, Location, Related
+from smllm_core.format.edits import replace_parts, suggestion
+from smllm_core.model.machine import Machine
+from smllm_core.model.mentions import Mention, PromptText, fired_names, mentions, own_prompts
+from smllm_core.model.parts import State
+from smllm_core.model.words import BUILT_IN_EVENTS
+from smllm_core.rules.lints.doubts import events_in_doubt
+from smllm_core.rules.lints.near_misses import NearMisses, miscased_built_in
+from smllm_core.rules.rule import Rule, example
+from smllm_core.syntax.source import Span
+from smllm_core.wording import listed, quoted
+
+# How a clause ends when it tells what will happen, or what something else does.
+_NO_ORDER = (
+    r"(?:\b(?:will|would|they|that|which|it|we|i|hooks|jobs|checks|tests|timers)|['\u2019]ll"
+    r"|(?<!you)(?<!agent) (?:may|might|can|could|should|must)"
+    r"|\b(?:when|whenever|after|once|until|if) you|\bfor .* to|\blets?\b.*)(?: (?:then|also|\w+ly))? $"
+)
+_LATER = r"(?i)\b(?:later|afterwards?|(?:next|following|that|another) (?:state|step|phase|stage))\b"
+_STATES = """
+    WORK:
+      entry: { type: prompt, params: { text: "Make the change, then fire %s." } }
+      on: { submit: REVIEW }
+    REVIEW: { on: { approve: DONE } }"""
+
+RULE = Rule(
+    "LINT-9",
+    "prompt-names-wrong-event",
+    "A prompt tells the agent to fire an event that its state does not offer.",
+    """\
+smllm refuses the event, and the agent has to guess what was meant. This checks each *fire X* in a state's own entry
+prompts: inline, in a `file`, or in `enter-<STATE>.md`. X is reported when it is another of the machine's events, one
+that only the host fires, or a near miss of an offered one.
+
+Built-in events are fine. So are "do not fire X", "the host fires X", and a sentence that names the later state which
+offers X. This is a warning.""",
+    example(_STATES % "approve"),
+    example(_STATES % "submit"),
+)
+
+
+def check(machine: Machine) -> Iterator[Finding]:
+    reader = _Reader(machine)
+    for state in machine.states.values():
+        if state.resting:
+            for prompt in own_prompts(machine, state):
+                yield from reader.check(state, prompt)
+
+
+class _Reader:
+    """Reads each text once, however many states share it."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._names: dict[str, dict[str, None]] = {}
+        self._orders: dict[str, dict[str, list[Mention]]] = {}
+        self._offers: dict[State, tuple[list[str], NearMisses]] = {}
+
+    def check(self, state: State, prompt: PromptText) -> Iterator[Finding]:
+        machine, text = self._machine, prompt.text
+        if text not in self._names:
+            self._names[text] = dict.fromkeys(name for name in fired_names(text) if name not in BUILT_IN_EVENTS)
+        for name in self._names[text]:
+            if (name in state.on and not machine.is_host_event(name)) or self._in_doubt(state, name):
+                continue
+            offered, near_misses = self._offered(state)
+            near = next(near_misses.of(name), None) or miscased_built_in(name)
+            if near and near not in machine.events and name in machine.events:
+                continue  # The slip is in the state's `on`.
+            if near or name in self._handled:
+                orders = self._orders_in(text).get(name, [])
+                if wrong := [each for each in orders if near or not self._is_about_elsewhere(state, each)]:
+                    yield self._finding(state, prompt, wrong, near, offered)
+
+    def _in_doubt(self, state: State, name: str) -> bool:
+        machine = self._machine
+        unhandled = name in machine.events and name not in self._handled
+        return unhandled or events_in_doubt(state) or state.at.unsure("type") or state.at.unsure("always")
+
+    @cached_property
+    def _handled(self) -> set[str]:
+        return {event for state in self._machine.states.values() for event in state.on}
+
+    def _offered(self, state: State) -> tuple[list[str], NearMisses]:
+        if state not in self._offers:
+            offered = [event for event in state.on if not self._machine.is_host_event(event)]
+            self._offers[state] = offered, NearMisses(offered)
+        return self._offers[state]
+
+    def _orders_in(self, text: str) -> dict[str, list[Mention]]:
+        if text not in self._orders:
+            orders = self._orders[text] = {}
+            for mention in mentions(text):
+                if mention.verb == "fire" and not (mention.negated or mention.by_host):
+                    orders.setdefault(mention.name, []).append(mention)
+        return self._orders[text]
+
+    def _is_about_elsewhere(self, state: State, mention: Mention) -> bool:
+        """Whether it describes what someone else fires, or what the agent fires in a later state."""
+        name, sentence, states = mention.name, mention.sentence, self._machine.states
+        if re.search(_NO_ORDER, mention.lead_in) or re.search(_LATER, sentence):
+            return True
+        if name in state.on:
+            return False
+        in_sequence = re.findall(r"(?i)\bfire\s+\W*([\w-]+)\W*\s(?:and|then|and then)\s+fire\s+\W*([\w-]+)", sentence)
+        if any(second == name and (first in state.on or first == "resume") for first, second in in_sequence):
+            return True
+        return any(word in states and name in states[word].on for word in re.findall(r"[\w-]+", sentence))
+
+    def _finding(
+        self, state: State, prompt: PromptText, wrong: list[Mention], near: str | None, offered: list[str]
+    ) -> Finding:
+        first = wrong[0]
+        said = f"{quoted(prompt.file.path.name) if prompt.file else 'the prompt'} says to fire {quoted(first.name)}"
+        instead = f"name {listed(offered or ['yield'], 'or')} instead"
+        if self._machine.is_host_event(first.name):
+            message = f"{said}, which only the host can fire; {instead}"
+        else:
+            remedy = f"did you mean {quoted(near)}?" if near else f"add it under `on`, or {instead}"
+            message = f"{said}, which {quoted(state.name)} does not offer; {remedy}"
+        if prompt.file is None:
+            meant = near or (offered[0] if len(offered) == 1 else "")
+            edits = replace_parts(prompt.at, *(Edit(Span(each.start, each.end), meant) for each in wrong))
+            fixes = suggestion(f"Name {quoted(meant)}", edits) if meant else ()
+            return prompt.at.warning(RULE.code, message, prompt.at.inside(first.start, first.end), fixes=fixes)
+        related = [Related(Location(prompt.file, Span(first.start, first.end)), "the prompt names it here")]
+        return prompt.at.warning(RULE.code, message, state.at.label if prompt.at is state.at else None, related)

@@ -1,0 +1,137 @@
+"""LINT-3."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from smllm_core.findings import Finding
+from smllm_core.format.edits import Edits, add_entry, bare_to_map, set_value, suggestion
+from smllm_core.model.graph import components, reachable, reverse
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Choices, State, Transition, Visits
+from smllm_core.rules.lints.doubts import ways_out_in_doubt
+from smllm_core.rules.rule import Rule, example
+from smllm_core.wording import quoted
+
+# All searches together may look at each transition this often, which keeps the lint linear. Past it, it is silent.
+_SEARCHES = 50
+_MOST_EVENTS = 20
+
+_STATES = """
+    WORK:
+      on:
+        done:
+          - {{ target: DONE, guard: {{ type: command, params: {{ run: make test }} }} }}
+          - {{ target: ASK, guard: {{ type: visits, params: {{ state: WORK, atLeast: 3 }} }} }}
+          - {}
+    ASK: {{ on: {{ answered: WORK }} }}"""
+
+RULE = Rule(
+    "LINT-3",
+    "stuck-counter",
+    "A `visits` guard waits for a count that retrying does not raise.",
+    """\
+A visit is counted when a state is entered. A transition without a target, or to its own state, stays in the state and
+counts nothing unless it has `reenter: true`. So the agent can retry for ever, and the guard never passes.
+
+The guard is reported when its `atLeast` is 2 or more and no cycle of transitions enters the counted state again. A
+cycle through the guard's own transition does not count. This is a warning.""",
+    example(_STATES.format("WORK")),
+    example(_STATES.format("{ target: WORK, reenter: true }")),
+)
+
+
+def check(machine: Machine) -> Iterator[Finding]:
+    ways = _Ways(machine)
+    for state in machine.states.values():
+        for choices in state.choices():
+            for transition in choices.transitions:
+                guard = transition.guard
+                if not (isinstance(guard, Visits) and guard.state and guard.at_least and guard.at_least.value >= 2):
+                    continue
+                counted = machine.states.get(guard.state.value)
+                if counted and not counted.fallback and ways.is_stuck(counted.name, transition):
+                    retry = _retry(state, choices) if counted is state else None
+                    # Without a retry, the guard may well count how often `enter` has opened the instance there.
+                    if retry or not counted.may_be_way_in:
+                        related = [retry.at.related("this stays without counting a visit")] if retry else []
+                        fixes = suggestion("Count each retry with `reenter`", _reenter(state, retry)) if retry else ()
+                        yield guard.at.warning(RULE.code, _message(counted, retry), guard.state.token, related, fixes)
+
+
+def _retry(state: State, choices: Choices) -> Transition | None:
+    """A transition that stays in the state: the guard's own default, or else that of another event."""
+    lists = (choices, *islice(state.choices(), _MOST_EVENTS))
+    defaults = (each.transitions[-1] for each in lists if each.transitions)
+    return next((last for last in defaults if last.guard is None and not _entered(state, last)), None)
+
+
+def _reenter(state: State, retry: Transition) -> Edits:
+    if retry.target is retry.at:
+        return bare_to_map(retry.at, "target", {"reenter": True})
+    written = retry.at.get("reenter")
+    if retry.target:
+        return set_value(written, True) if written else add_entry(retry.at, ["reenter"], True)
+    # Two additions fit side by side only after an entry that is there already.
+    if written or not retry.at.value or not (target := add_entry(retry.at, ["target"], state.name)):
+        return ()
+    return target + add_entry(retry.at, ["reenter"], True) if len(target) == 1 else ()
+
+
+def _message(counted: State, retry: Transition | None) -> str:
+    name = quoted(counted.name)
+    if retry:
+        remedy = "`reenter: true`" if retry.target else "a `target` and `reenter: true`"
+        return f"this guard never passes, because staying in {name} counts no visit; give the retry {remedy}"
+    return f"this guard never passes, because no retry enters {name} again; count a state that each retry enters"
+
+
+def _entered(state: State, transition: Transition) -> str | None:
+    """The state to which the transition may add a visit."""
+    target = transition.target.value if transition.target else state.name
+    counts = target != state.name or transition.reenter or transition.at.unsure("reenter") or state.transient
+    return target if counts else None
+
+
+class _Ways:
+    """The transitions that count a visit."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._steps_left = _SEARCHES * len(machine.transitions)
+
+    def is_stuck(self, counted: str, held_back: Transition) -> bool:
+        reached = self._machine.reachable_states
+        if reached is None or counted not in reached:
+            return False
+        return not self._may_return(counted, held_back) and counted not in self._leading_to_doubt
+
+    def _may_return(self, start: str, held_back: Transition) -> bool:
+        seen, pending = {start}, [start]
+        for name in pending:
+            for transition, target in self._on_cycles[name]:
+                self._steps_left -= 1
+                if self._steps_left < 0 or (target == start and transition is not held_back):
+                    return True
+                if target not in seen and transition is not held_back:
+                    seen.add(target)
+                    pending.append(target)
+        return False
+
+    @cached_property
+    def _on_cycles(self) -> dict[str, list[tuple[Transition, str]]]:
+        group = {name: index for index, names in enumerate(components(self._machine.graph)) for name in names}
+        return {
+            name: [
+                (transition, target)
+                for transition in state.transitions()
+                if (target := _entered(state, transition)) is not None and group.get(target) == group[name]
+            ]
+            for name, state in self._machine.states.items()
+        }
+
+    @cached_property
+    def _leading_to_doubt(self) -> set[str]:
+        machine = self._machine
+        in_doubt = (name for name, state in machine.states.items() if ways_out_in_doubt(machine, state))
+        return reachable(reverse(machine.graph), in_doubt)
