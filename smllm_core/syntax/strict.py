@@ -17,6 +17,7 @@ _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\
 _MANY_CONTROLS = re.compile(f"(?:{_CONTROL.pattern}[^{_CONTROL.pattern[1:]}*+){{{_MOST_CONTROLS}}}")
 _GLUED_COMMENT = re.compile(r"""#(?<=["'\[\]{},]#)""")
 _BETWEEN_TOKENS = re.compile(r"#[^\n]*|\n( *)\t")
+_ENDS_LINE = re.compile(r"[ \t]*+\r?\n")
 _NEXT_LINE = re.compile(r"\n( *+)(?=[^\r\n])")
 _GLUED_TO_HEADER = re.compile(r"(?:[&!]\S*\s+)*+[|>][-+0-9]*#")
 _OPENING_QUOTE = re.compile(r"(?:[&!]\S*\s+)*+")
@@ -26,16 +27,15 @@ def runtime_events(text: str) -> Iterator[Event]:
     """Raises `Refusal` or `PastLimit` where the runtime would stop. Lines must end in LF or CRLF."""
     _check_characters(text)
     written, text = text, without_harmless_tabs(text)
-    check_gaps = "\t" in text or _GLUED_COMMENT.search(text)
+    gaps = _Gaps(text) if "\t" in written or _GLUED_COMMENT.search(text) else None
     columns = [-1]  # of the open block collections
-    flows = after = 0
+    flows = 0
     long_quote = Span(0, 0)
     event: Event
     try:
         for event in unmasked_events(text):
-            if check_gaps:
-                _check_gap(text, after, event.start_mark.index, columns[-1] if flows else -1)
-                after = max(after, event.end_mark.index)
+            if gaps:
+                gaps.check(event, columns[-1], flows > 0)
             kind: object = type(event)
             if kind is events.ScalarEvent:
                 if not event.style:
@@ -46,7 +46,7 @@ def runtime_events(text: str) -> Iterator[Event]:
                         raise _glued_comment(glued.end() - 1)
                 elif event.start_mark.line != event.end_mark.line:
                     long_quote = Span(_opening_quote(text, event), event.end_mark.index)
-                    _check_quoted_lines(written, long_quote, columns[-1], bool(flows))
+                    _check_quoted_lines(written, long_quote, columns[-1] - (gaps.slack if gaps else 0), flows > 0)
             elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
                 if event.flow_style:
                     flows += 1
@@ -81,13 +81,28 @@ def _check_characters(text: str) -> None:
         raise Refusal.of(bom, bom + 1, "a byte order mark (U+FEFF) is allowed only at the start of the file; remove it")
 
 
-def _check_gap(text: str, start: int, end: int, column: int) -> None:
-    for found in _BETWEEN_TOKENS.finditer(text, start, end):
-        if found[1] is None:
-            if found.start() and _GLUED_COMMENT.match(text, found.start()):
-                raise _glued_comment(found.start())
-        elif len(found[1]) <= column:
-            raise Refusal(found.end() - 1, found.end() - 1)
+class _Gaps:
+    """Checks what lies between tokens: comments, and tabs that indent a line inside brackets."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._start = 0
+        self._in_plain_text = False
+        self.slack = 0
+        """Inside brackets, the runtime lets a tab stand one column further left once it has read plain text."""
+
+    def check(self, event: Event, column: int, in_flow: bool) -> None:
+        leftmost = column + 1 - (0 if self._in_plain_text else self.slack) if in_flow else 0
+        for found in _BETWEEN_TOKENS.finditer(self._text, self._start, event.start_mark.index):
+            if found[1] is None:
+                if _GLUED_COMMENT.match(self._text, found.start()):
+                    raise _glued_comment(found.start())
+            elif len(found[1]) < leftmost:
+                raise Refusal(found.end() - 1, found.end() - 1)
+        self._start = max(self._start, event.end_mark.index)
+        is_plain = isinstance(event, events.ScalarEvent) and not event.style and bool(event.value)
+        self._in_plain_text = is_plain and bool(_ENDS_LINE.match(self._text, self._start))
+        self.slack = in_flow and (is_plain or self.slack)
 
 
 def _opening_quote(text: str, event: Event) -> int:

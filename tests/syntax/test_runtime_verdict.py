@@ -44,7 +44,8 @@ def our_scalars(text):
             "{ a: What now?, b: :done, c: ?x, d: [e -, -f] }",
             {"a": "What now?", "b": ":done", "c": "?x", "d": ["e -", "-f"]},
         ),
-        ('{"a" :1}', {"a": 1}),
+        ('{"a" :1, b: c:?}', {"a": 1, "b": "c:?"}),
+        ("a: { b: 1,\n\tc: 2 }", {"a": {"b": 1, "c": 2}}),
         ("""["\\ud83d\\ude00", '\\ud83d\\ude00']""", ["😀", "\\ud83d\\ude00"]),
         ("a: &é.x [1]\nb: *é.x", {"a": [1], "b": [1]}),
         ("%OTHER x\n---\na: 1", {"a": 1}),
@@ -81,10 +82,10 @@ KNOWN = re.compile(
     r"""(^|[,{\[-])\s*:\s           # an entry without a key, which the runtime refuses at a later step
       | &\S*[:?%@`]                 # one of these in an anchor's name
       | ^\ *\t[ \t]*\#\ Steps       # a tab before a `#` on the first line of a block scalar
-      | ["']::                      # a second colon after a quoted key
+      | ["']:[:?]                   # one of these directly after a quoted key's colon
       | ^[|>]                       # a block scalar's header, alone at the start of a line
       | \?[\[\]{},]                 # `?` before a bracket
-      | ![^\s,]*[,\[\]{}]           # a tag that runs into a bracket
+      | ![^\s,]*[,\[\]{}\n]         # a tag that runs into a bracket, or a line end
     """,
     re.VERBOSE | re.MULTILINE,
 )
