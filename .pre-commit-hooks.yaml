@@ -9,3 +9,13 @@
   always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
+
+- id: smllm-fix
+  name: smllm fix
+  description: Make the safe fixes in smllm machines, then check them as smllm-validate does
+  entry: smllm-lint validate --fix --format text .
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

@@ -4,7 +4,9 @@
 TYPE_CHECKING = False
 
 __all__ = [
+    "Edit",
     "Finding",
+    "Fix",
     "Level",
     "Location",
     "Position",
@@ -12,6 +14,7 @@ __all__ = [
     "Reply",
     "Report",
     "Simulation",
+    "Span",
     "__version__",
     "check_file",
     "check_project",
@@ -20,18 +23,18 @@ __all__ = [
 
 if TYPE_CHECKING:
     from smllm_core.api import check_file, check_project, check_text
-    from smllm_core.findings import Finding, Level, Location, Related
+    from smllm_core.findings import Edit, Finding, Fix, Level, Location, Related
     from smllm_core.report.report import Report
     from smllm_core.simulation import Reply, Simulation
-    from smllm_core.syntax.source import Position
+    from smllm_core.syntax.source import Position, Span
     from smllm_core.version import __version__
 else:
     _MODULES = {
         "api": ("check_file", "check_project", "check_text"),
-        "findings": ("Finding", "Level", "Location", "Related"),
+        "findings": ("Edit", "Finding", "Fix", "Level", "Location", "Related"),
         "report.report": ("Report",),
         "simulation": ("Reply", "Simulation"),
-        "syntax.source": ("Position",),
+        "syntax.source": ("Position", "Span"),
         "version": ("__version__",),
     }
 

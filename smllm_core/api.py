@@ -4,14 +4,17 @@ from os import PathLike
 from pathlib import Path
 
 from smllm_core.files import Files, absolute
+from smllm_core.findings import Finding
 from smllm_core.project.check import check_paths, load_project
 from smllm_core.project.discovery import configs_in_use
+from smllm_core.project.settings import refuse_bad_settings
 from smllm_core.report.report import Report
 
 
 def check_file(path: str | PathLike[str]) -> Report:
     """Check a machine with the files that it names, a `.toml` config with its machines, or all below a folder."""
-    return Report(check_paths([Path(path)], Files()))
+    files = Files()
+    return _report(check_paths([Path(path)], files), files)
 
 
 def check_text(text: str, path: str | PathLike[str] = "<text>") -> Report:
@@ -20,7 +23,7 @@ def check_text(text: str, path: str | PathLike[str] = "<text>") -> Report:
     files = Files({file: text})
     if files.is_folder(file):
         raise IsADirectoryError(f"`{file}` is a folder; name the file that the text stands for")
-    return Report(check_paths([file], files))
+    return _report(check_paths([file], files), files)
 
 
 def check_project(folder: str | PathLike[str] = ".") -> Report:
@@ -29,4 +32,9 @@ def check_project(folder: str | PathLike[str] = ".") -> Report:
     Raises `FileNotFoundError` when there is neither.
     """
     files = Files()
-    return Report(load_project(configs_in_use(Path(folder), files), files).findings)
+    return _report(load_project(configs_in_use(Path(folder), files), files).findings, files)
+
+
+def _report(findings: list[Finding], files: Files) -> Report:
+    refuse_bad_settings(files)
+    return Report(findings)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from smllm_core.syntax.source import Position, Source, Span
+from smllm_core.syntax.source import BOM, Position, Source, Span
 
 Level = Literal["error", "warning", "info"]
 
@@ -52,6 +52,10 @@ class Fix(NamedTuple):
     creates: Path | None = None
     """A missing file that the fix creates, empty."""
 
+    def apply(self, text: str) -> str:
+        """The file's text after the edits."""
+        return BOM * text.startswith(BOM) + edited(text.removeprefix(BOM), self.edits)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Finding:
@@ -69,6 +73,10 @@ class Finding:
     @property
     def file(self) -> Path:
         return self.location.file
+
+    @property
+    def safe_fix(self) -> Fix | None:
+        return next((fix for fix in self.fixes if fix.safe), None)
 
     @property
     def text(self) -> str:

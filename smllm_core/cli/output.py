@@ -9,7 +9,7 @@ from smllm_core.project.check import Track
 from smllm_core.report.progress import progress_bar
 from smllm_core.report.report import Report
 
-FORMATS = ("full", "text", "json")
+FORMATS = ("full", "text", "json", "sarif", "github")
 
 
 def print_report(report: Report, levels: Collection[Level], form: str | None = None) -> None:
@@ -22,6 +22,14 @@ def print_report(report: Report, levels: Collection[Level], form: str | None = N
             from smllm_core.report.json_form import as_json
 
             print(as_json(report))
+        case "sarif":
+            from smllm_core.report.sarif import as_sarif
+
+            print(as_sarif(report))
+        case "github":
+            from smllm_core.report.github import as_annotations
+
+            print(as_annotations(report, levels))
         case _:
             print(report.text(levels))
 

@@ -1,5 +1,6 @@
 """The one way from a machine's text to its findings, for the command line and the server alike."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,10 @@ from smllm_core.format.machine import MACHINE
 from smllm_core.model.build import build_machine
 from smllm_core.model.machine import Machine
 from smllm_core.project.listing import check_listed
+from smllm_core.project.settings import settings_for
+from smllm_core.rules.ignoring.comments import read_ignores
+from smllm_core.rules.ignoring.silence import Silence
+from smllm_core.rules.ignoring.unused import unused_ignores
 from smllm_core.rules.lints.all import check_lints
 from smllm_core.rules.runtime import check_meaning
 from smllm_core.syntax.parser import parse
@@ -18,10 +23,20 @@ from smllm_core.syntax.tree import Document, Problem
 
 
 class Analysis(NamedTuple):
-    source: Source
+    document: Document
     findings: list[Finding]
+    """Without the silenced ones."""
     machine: Machine | None = None
     """As much as could be read; None when the file has no YAML at all."""
+    silence: Silence = Silence()
+
+    @property
+    def source(self) -> Source:
+        return self.document.source
+
+    @property
+    def parses(self) -> bool:
+        return not self.document.problems
 
     @property
     def ok(self) -> bool:
@@ -36,10 +51,17 @@ def analyse(source: Source, files: Files | None) -> Analysis:
     root, shape_errors = check_shape(document, MACHINE)
     if root is None:
         message = "the file is empty; a machine needs `id`, `initial`, `meta` and `states`"
-        return Analysis(source, findings or [Finding("error", "FMT-1", message, Location(source))])
+        return Analysis(document, findings or [Finding("error", "FMT-1", message, Location(source))])
     machine = build_machine(root, Folder(files, source.path.parent) if files else None)
     findings += [*shape_errors, *check_meaning(machine), *check_lints(machine), *check_listed(machine)]
-    return Analysis(source, ordered(findings), machine)
+    if document.problems:
+        findings = list(map(_with_suggestions_only, findings))
+    comments = read_ignores(document)
+    if comments:
+        sure = bool(files) and not document.problems and not shape_errors
+        findings += unused_ignores(source, comments, list(findings), sure)
+    silence = Silence(settings_for(source.path.parent, files).ignored if files else frozenset(), comments)
+    return Analysis(document, ordered(silence.spare(findings)), machine, silence)
 
 
 def analyse_file(path: Path, files: Files) -> Analysis:
@@ -49,7 +71,12 @@ def analyse_file(path: Path, files: Files) -> Analysis:
 
 def unreadable(path: Path, why: Unreadable) -> Analysis:
     source = Source(path, "")
-    return Analysis(source, [Finding("error", "FMT-6", f"the file {why.reason}", Location(source))])
+    return Analysis(Document(source), [Finding("error", "FMT-6", f"the file {why.reason}", Location(source))])
+
+
+def _with_suggestions_only(finding: Finding) -> Finding:
+    """No edit is safe in a file whose structure is a guess."""
+    return replace(finding, fixes=tuple(fix._replace(safe=False) for fix in finding.fixes))
 
 
 def _syntax_error(document: Document, problem: Problem) -> Finding:

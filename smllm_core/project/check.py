@@ -12,7 +12,9 @@ from smllm_core.project.discovery import PROJECT_CONFIG
 from smllm_core.project.instances import check_saved
 from smllm_core.project.layers import Project, add_layer
 from smllm_core.project.listing import identity
+from smllm_core.project.settings import settings_for
 from smllm_core.project.walk import walk
+from smllm_core.rules.ignoring.silence import Silence
 from smllm_core.rules.lints import unlisted_machine
 
 Track = Callable[[Sequence[Path]], Iterable[Path]]
@@ -82,4 +84,9 @@ def _assemble(configs: Iterable[Config | Finding], analyses: Mapping[Path, Analy
             project.findings.append(config)
     for used in project.machines.values():
         project.findings += check_saved(used, files)
+    project.findings = [found for found in project.findings if not _silence(found.file, analyses, files).covers(found)]
     return project
+
+
+def _silence(file: Path, analyses: Mapping[Path, Analysis], files: Files) -> Silence:
+    return analyses[file].silence if file in analyses else Silence(settings_for(file.parent, files).ignored)

@@ -50,11 +50,10 @@ def read_config(path: Path, files: Files) -> Config | Finding:
     source = files.read(path)
     if isinstance(source, Unreadable):
         return Finding("error", "CLI-3", f"the config {source.reason}", Location(Source(path, "")))
-    document = _parse(source)
+    document = read_toml(source)
     root, faults = check_shape(document, CONFIG)
-    if root is None:
-        return Config(source, [_error(message, Location(source, span)) for span, message, _ in document.problems])
-    if errors := list(_shape_errors(root, faults)):
+    errors = list(toml_errors(document, root, faults))
+    if root is None or errors:
         return Config(source, errors)
 
     folder, idle = path.parent, None
@@ -71,11 +70,11 @@ def read_config(path: Path, files: Files) -> Config | Finding:
 
 def is_in_use(source: Source) -> bool:
     """Whether the runtime takes this config when it comes across it."""
-    root = _parse(source).root
+    root = read_toml(source).root
     return not isinstance(root, Mapping) or "machines" in root.entries or "idle" in root.entries
 
 
-def _parse(source: Source) -> Document:
+def read_toml(source: Source) -> Document:
     from smllm_core.project.toml_tree import parse_toml  # A machine checked alone needs no tomllib.
 
     return parse_toml(source)
@@ -85,13 +84,15 @@ def _text(place: Place[str] | None) -> str | None:
     return place.value if place else None
 
 
-def _error(message: str, location: Location) -> Finding:
+def config_error(message: str, location: Location) -> Finding:
     return Finding("error", "CLI-3", message, location, location.start and location.start.line)
 
 
-def _shape_errors(root: Place[Any], faults: list[Finding]) -> Iterator[Finding]:
-    """Unknown keys and wrong types. The shape check words the latter for YAML, so we word them anew."""
-    mistyped = {place.path: place for place in root.walk() if place.value is None}
+def toml_errors(document: Document, root: Place[Any] | None, faults: list[Finding]) -> Iterator[Finding]:
+    """Bad syntax, unknown keys and wrong types. The shape check words the last for YAML, so we word them anew."""
+    for problem in document.problems:
+        yield config_error(problem.message, Location(document.source, problem.span))
+    mistyped = {place.path: place for place in root.walk() if place.value is None} if root else {}
     for fault in faults:
         if fault.rule == "FMT-1":
             message = _wrong_type(mistyped[fault.path]) if fault.path in mistyped else fault.message
@@ -106,7 +107,8 @@ def _wrong_type(place: Place[Any]) -> str:
     if isinstance(shape, Text):
         expected, remedy = "a string", "put it in double quotes" if isinstance(node, Scalar) else "write one, in quotes"
     elif isinstance(shape, ListOf):
-        example = f"[{written}]" if is_string else '["name.smllm.yaml"]'
+        item = "name.smllm.yaml" if shape.item == Text("machine") else "…"
+        example = f"[{written}]" if is_string else f'["{item}"]'
         expected, remedy = "a list of strings", f"write {quoted(f'{place.name} = {example}')}"
     elif isinstance(shape, Record) and shape.one_of:
         examples = [f'{{ {key} = "…" }}' for key in shape.one_of]

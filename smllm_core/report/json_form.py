@@ -2,7 +2,7 @@
 
 import json
 
-from smllm_core.findings import Finding, Location
+from smllm_core.findings import Finding, Fix, Location
 from smllm_core.report.report import FileNames, Report
 from smllm_core.report.visible import visible
 
@@ -26,7 +26,14 @@ def _entry(found: Finding, names: FileNames) -> dict[str, object]:
         yamlPath=found.path,
         range=_range(found.location),
         related=related,
+        fixes=[_fix(fix, found.location, names) for fix in found.fixes],
     )
+
+
+def _fix(fix: Fix, at: Location, names: FileNames) -> dict[str, object]:
+    edits = [{"range": _range(at._replace(span=span)), "text": text} for span, text in fix.edits]
+    creates = _present(creates=fix.creates and names[fix.creates])
+    return {"title": visible(fix.title), "safe": fix.safe, "edits": edits, **creates}
 
 
 def _range(location: Location) -> dict[str, object] | None:

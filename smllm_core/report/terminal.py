@@ -55,6 +55,8 @@ class _View:
         yield from self._frame(found.location, gutter, Text("^", style), found.path)
         if parts[2]:
             yield from self._sentence(Text("help", _HELP), Text(parts[2]))
+        for fix in found.fixes:
+            yield from self._sentence(Text("fix" if fix.safe else "suggestion", _HELP), Text(visible(fix.title)))
         for other in related:
             yield from self._sentence(Text("note", _FRAME), Text(visible(other.message)))
             yield from self._frame(other.location, gutter, Text("-", _FRAME))
@@ -68,6 +70,8 @@ class _View:
         flags: dict[Level, str] = {"warning": "--warnings", "info": "--info"}
         if unlisted := [flag for level, flag in flags.items() if level in present and level not in levels]:
             yield Text(f"Add {' '.join(unlisted)} to see every finding.", "dim")
+        if fixable := sum(1 for found in report.findings if found.safe_fix):
+            yield Text(f"{fixable} can be mended with --fix; --diff shows how.", "dim")
 
     def _sentence(self, label: Text, words: Text) -> Iterator[Text]:
         """A label and its words, wrapped between words and indented after the first line."""

@@ -1,11 +1,15 @@
 """Every rule, by its code or its name."""
 
+from smllm_core.rules.ignoring import unused_rule
 from smllm_core.rules.lints.all import LINT_RULES
 from smllm_core.rules.rule import Rule
 from smllm_core.rules.runtime_codes import RUNTIME_RULES
 from smllm_core.wording import Speller, quoted
 
-RULES = (*RUNTIME_RULES, *sorted(LINT_RULES, key=lambda rule: int(rule.code.removeprefix("LINT-"))))
+RULES = (
+    *RUNTIME_RULES,
+    *sorted((*LINT_RULES, unused_rule.RULE), key=lambda rule: int(rule.code.removeprefix("LINT-"))),
+)
 
 _BY_WORD = {word.lower(): rule for rule in RULES for word in (rule.code, rule.name)}
 
@@ -14,8 +18,17 @@ def find_rule(word: str) -> Rule | None:
     return _BY_WORD.get(word.lower())
 
 
+def codes_of(word: str) -> set[str]:
+    """What a word in a list of rules to ignore stands for; nothing when it is unknown."""
+    if word.upper() == "LINT":
+        return {rule.code for rule in RULES if rule.code.startswith("LINT-")}
+    return {rule.code} if (rule := find_rule(word)) else set()
+
+
+def nearest_rule(word: str) -> str | None:
+    return Speller(known for rule in RULES for known in (rule.code, rule.name)).nearest(word)
+
+
 def no_such_rule(word: str) -> str:
-    meant = Speller(known for rule in RULES for known in (rule.code, rule.name)).nearest(word)
-    return f"there is no rule {quoted(word)}; " + (
-        f"did you mean `{meant}`?" if meant else "`smllm info rules` lists them"
-    )
+    remedy = f"did you mean `{meant}`?" if (meant := nearest_rule(word)) else "`smllm info rules` lists them"
+    return f"there is no rule {quoted(word)}; {remedy}"

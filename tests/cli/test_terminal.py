@@ -45,6 +45,8 @@ def test_a_finding_with_its_source(box, monkeypatch):
         "2 | initial: z\n"
         "  |          ^\n"
         "help: did you mean `Z`?\n"
+        "suggestion: Change to `Z`\n"
+        "suggestion: Add the state `z`\n"
         "\n"
         "1 error, 0 warnings, 0 info\n"
     )
@@ -75,7 +77,7 @@ def test_a_related_location_has_its_own_frame(box):
 
 
 def test_markup_stays_text(box, monkeypatch):
-    assert view(box, monkeypatch, machine(initial="'[red]:smile:[/x]'")).count("[red]:smile:[/x]") == 2
+    assert view(box, monkeypatch, machine(initial="'[red]:smile:[/x]'")).count("[red]:smile:[/x]") == 3
 
 
 def test_unlisted_findings_are_pointed_out(box, monkeypatch):

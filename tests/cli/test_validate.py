@@ -52,7 +52,8 @@ def test_the_json_report(box):
     assert list(report) == ["errors", "warnings", "info"]
     missing, initial, duplicate = report["errors"]
     assert list(missing) == ["path", "message", "authority"]
-    assert initial | {"message": ""} == {
+    assert initial | {"message": "", "fixes": []} == {
+        "fixes": [],
         "path": "m.yaml",
         "line": 2,
         "message": "",

@@ -1,0 +1,71 @@
+"""`.smllm/lint.toml`: our own settings, for which the runtime's config has no room."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from smllm_core.files import Files, Unreadable
+from smllm_core.findings import Finding, Location, ordered
+from smllm_core.format.check import check_shape
+from smllm_core.format.shapes import Key, ListOf, Record, Text
+from smllm_core.project.config import config_error, read_toml, toml_errors
+from smllm_core.rules.catalogue import codes_of, no_such_rule
+from smllm_core.syntax.source import Source
+
+SETTINGS = Path(".smllm/lint.toml")
+_SHAPE = Record("`lint.toml`", {"ignore": Key(ListOf(Text()), "Rules to silence.", habits=("disable", "skip"))})
+
+
+class BadSettings(ValueError):
+    """A `lint.toml` cannot be used. The message names it."""
+
+
+class Settings(NamedTuple):
+    """A file with a `fault` silences nothing."""
+
+    ignored: frozenset[str] = frozenset()
+    fault: Finding | None = None
+
+
+@lru_cache(maxsize=1)
+def settings_for(folder: Path, files: Files) -> Settings:
+    """The nearest at or above the folder. The search ends with the repository, so that every clone agrees."""
+    for above in (folder, *folder.parents):
+        if (settings := _read(above / SETTINGS, files)) is not None:
+            return settings
+        if os.path.lexists(above / ".git"):
+            break
+    return Settings()
+
+
+def settings_faults(files: Files) -> list[Finding]:
+    """What is wrong with each `lint.toml` that a check has looked at, and done without."""
+    paths = [path for path in files.seen if path.name == SETTINGS.name and path.parent.name == SETTINGS.parent.name]
+    return ordered(settings.fault for path in paths if (settings := _read(path, files)) and settings.fault)
+
+
+def refuse_bad_settings(files: Files) -> None:
+    for fault in settings_faults(files):
+        raise BadSettings(f"{fault.file}{f':{fault.line}' if fault.line else ''}: {fault.message}")
+
+
+def _read(path: Path, files: Files) -> Settings | None:
+    source = files.read(path)
+    if not isinstance(source, Unreadable):
+        return _parse(source)
+    if source.missing or not os.path.lexists(path):
+        return None
+    return Settings(fault=config_error(f"the file {source.reason}", Location(Source(path, ""))))
+
+
+@lru_cache(maxsize=16)
+def _parse(source: Source) -> Settings:
+    document = read_toml(source)
+    root, faults = check_shape(document, _SHAPE)
+    if fault := next(toml_errors(document, root, faults), None):
+        return Settings(fault=fault)
+    words = root.under("ignore") if root else ()
+    if unknown := next((word for word in words if not codes_of(word.value)), None):
+        return Settings(fault=config_error(no_such_rule(unknown.value), unknown.location))
+    return Settings(frozenset(code for word in words for code in codes_of(word.value)))

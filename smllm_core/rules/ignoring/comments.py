@@ -1,0 +1,44 @@
+"""`# smllm: ignore[…]` and `# smllm: ignore-file[…]`, read from a document."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from smllm_core.rules.ignoring.reach import Lines, reach
+from smllm_core.syntax.comments import comments
+from smllm_core.syntax.layout import margin
+from smllm_core.syntax.source import Span
+from smllm_core.syntax.tree import Document
+
+_IGNORE = re.compile(r"#[ \t]*+smllm:[ \t]*+ignore(-file)?(?![\w-])(?:[ \t]*+\[([^\]\[#\r\n]*+)\])?")
+_WORD = re.compile(r"[^\s,]+")
+_NEXT_COMMENT = re.compile(r"(?<![ \t])[ \t]++#")
+
+
+class Ignore(NamedTuple):
+    """One comment. `span` is its head, and `whole` has its reason too."""
+
+    span: Span
+    whole: Span
+    words: list[tuple[str, Span]]
+    lines: Lines | None
+    """None for the whole file."""
+
+
+def read_ignores(document: Document) -> list[Ignore]:
+    if not _IGNORE.search(document.source.text):
+        return []
+    return [ignore for comment in comments(document) for ignore in _in_comment(document, comment)]
+
+
+def _in_comment(document: Document, comment: Span) -> Iterator[Ignore]:
+    source, text = document.source, document.source.text
+    alone = margin(source, comment.start).end == comment.start
+    # It may follow another comment, but not in a line that is commented out as a whole.
+    if alone and not _IGNORE.match(text, *comment):
+        return
+    for found in _IGNORE.finditer(text, *comment):
+        words = [(word[0], Span(*word.span())) for word in _WORD.finditer(text, *found.span(2))] if found[2] else []
+        after = _NEXT_COMMENT.search(text, found.end(), comment.end)
+        lines = None if found[1] else reach(document).of_comment(source.line(comment.start), alone)
+        yield Ignore(Span(*found.span()), Span(found.start(), after.start() if after else comment.end), words, lines)
