@@ -13,6 +13,7 @@ from smllm_core.simulator.params import Params
 from smllm_core.simulator.process import RealRun
 from smllm_core.simulator.reply import Reply
 from smllm_core.simulator.session import Session
+from smllm_core.simulator.session_file import Saved
 from smllm_core.simulator.steps import parse_param
 from smllm_core.simulator.store import SessionFile, random_name
 
@@ -41,7 +42,7 @@ def run(options: Namespace) -> int:
     if options.session is None and options.event != "enter":
         raise UsageError("only `enter` can start a session; add `--session KEY`, with the key from the last reply")
     with store_errors():
-        reply = _fire(options, params)
+        reply = _start(options, params) if options.session is None else _continue(options, params)
     if options.format == "json":
         show_json(reply.as_json())
     else:
@@ -49,20 +50,27 @@ def run(options: Namespace) -> int:
     return 0 if reply.ok else 1
 
 
-def _fire(options: Namespace, params: Params) -> Reply:
-    file = _unused_file() if options.session is None else SessionFile(options.session)
+def _start(options: Namespace, params: Params) -> Reply:
+    """Only an accepted `enter` leaves a session behind."""
+    while (file := SessionFile(random_name("sm"))).path.exists():
+        pass
+    saved, reply = _fire(resumed(None, file.key, options), options.event, params)
+    if not reply.ok:
+        return replace(reply, session=Session(None))
     with file.locked():
-        saved = resumed(file.load(), file.key, options)
-        setup = load_setup(saved, dict(params).get("stateMachine"))
-        reply = step(setup, saved.session, options.event, params, RealRun(saved.folder))
-        if options.session is None and not reply.ok:
-            return replace(reply, session=Session(None))
-        entry = audit.entry(saved.session, options.event, reply)
-        file.save(saved._replace(session=reply.session, audit=(*saved.audit, entry)))
+        file.save(saved)
     return reply
 
 
-def _unused_file() -> SessionFile:
-    while (file := SessionFile(random_name("sm"))).path.exists():
-        pass
-    return file
+def _continue(options: Namespace, params: Params) -> Reply:
+    file = SessionFile(options.session)
+    with file.locked():
+        saved, reply = _fire(resumed(file.load(), file.key, options), options.event, params)
+        file.save(saved)
+    return reply
+
+
+def _fire(saved: Saved, event: str, params: Params) -> tuple[Saved, Reply]:
+    setup = load_setup(saved, dict(params).get("stateMachine"))
+    reply = step(setup, saved.session, event, params, RealRun(saved.folder))
+    return saved._replace(session=reply.session, audit=(*saved.audit, audit.entry(saved.session, event, reply))), reply

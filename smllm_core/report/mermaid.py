@@ -8,8 +8,8 @@ from smllm_core.simulator.diagram import Diagram, Edge, Vertex
 
 _ARROWS = {"agent": "-->", "host": "==>", "always": "-.->"}
 _LONGEST_CONDITION = 64
-# All but letters, digits, spaces, and marks inside a word, which neither Mermaid nor its Markdown reads there.
-_MARKUP = re.compile(r"[^\w ()/=,≥…-]|(?<![^\W_])_|_(?![^\W_])|^[-=]|(?<=\d)\)")
+# What Mermaid or its Markdown could obey. It takes `direction LR` for a statement even between quotes.
+_MARKUP = re.compile(r"[^\w ()/=,≥…-]|(?<![^\W_])_|_(?![^\W_])|^[-=]|(?<=\d)\)|(?<=direction) ")
 
 
 def mermaid(diagrams: Sequence[Diagram]) -> str:
@@ -38,7 +38,7 @@ def _machine(diagram: Diagram, prefix: str) -> Iterator[str]:
         for edge in edges:
             if edge.target and edge.target != state.name:
                 yield f"{node} {_ARROWS[edge.kind]}|{_label(*_words(edge))}| {nodes[edge.target]}"
-        if loops:  # Mermaid draws only the last of a node's loops, so they share one.
+        if loops:  # Mermaid 11 draws only the last of a node's loops, so they share one.
             label = _label(*(word for edge in loops for word in _words(edge)))
             yield f"{node} {_ARROWS[loops[0].kind]}|{label}| {node}"
 

@@ -26,15 +26,15 @@ class Way(NamedTuple):
 
 
 class NoWay(NamedTuple):
-    kind: Literal["unreachable", "param", "limit"]
+    kind: Literal["unreachable", "param", "limit", "unsure"]
+    """`unsure` is for a partial machine, whose unread parts may hold a way."""
     reason: str
     """A sentence without its full stop."""
 
 
-class _Node(NamedTuple):
-    session: Session
-    step: Step | None = None
-    parent: "_Node | None" = None
+class _Trail(NamedTuple):
+    step: Step
+    before: "_Trail | None"
 
 
 class _OutOfWork(Exception):
@@ -88,17 +88,18 @@ class _Search:
         return self.exact_key(instance), instance.status, instance.way_back
 
     def run(self, key: Callable[[Instance], Hashable], *, detours: bool = False) -> list[Step] | None:
-        pending, seen = deque([_Node(SIMULATED_SESSION)]), set()
+        pending: deque[tuple[Session, _Trail | None]] = deque([(SIMULATED_SESSION, None)])
+        seen = set()
         while pending:
-            node = pending.popleft()
-            for step in self._steps(node.session, detours):
-                for turn in self._turns(node.session, step):
-                    child = _Node(turn.reply.session, turn.step, node)
+            session, before = pending.popleft()
+            for step in self._steps(session, detours):
+                for turn in self._turns(session, step):
+                    after, trail = turn.reply.session, _Trail(turn.step, before)
                     if self._goal in turn.reply.trace.entered:
-                        return _steps_to(child)
-                    if (mark := key(child.session.instances[0])) not in seen:
+                        return _steps_of(trail)
+                    if (mark := key(after.instances[0])) not in seen:
                         seen.add(mark)
-                        pending.append(child)
+                        pending.append((after, trail))
         return None
 
     def _turns(self, session: Session, step: Step) -> Iterator[Turn]:
@@ -124,6 +125,8 @@ class _Search:
             elif fallback_from(machine, instance.state):
                 yield Step("unmatched")
         elif detours or not session.instances:
+            if session.first("interrupted"):
+                yield Step("resume")
             known = tuple((machine.ref.param, one.label) for one in session.instances)
             yield Step("enter", known)
             yield from (Step("enter", (*known, ("state", name))) for name in machine.entry_points)
@@ -164,13 +167,14 @@ class _Search:
             if any(one.target and one.target.value in leading for one in machine.states[state].on[event].transitions):
                 needed = f"the way to {goal} needs the param {param} of {event} in {state}"
                 return NoWay("param", f"{needed}, and no value for it could be made up")
+        if machine.at.document.problems or any(place.unsure() or place.doubts for place in machine.at.walk()):
+            return NoWay("unsure", f"no way to {goal} was found in the parts of the file that could be read")
         return NoWay("unreachable", f"there is no way to {goal}, whatever the events and the guards' results")
 
 
-def _steps_to(last: _Node) -> list[Step]:
+def _steps_of(trail: _Trail | None) -> list[Step]:
     steps = []
-    node: _Node | None = last
-    while node and node.step:
-        steps.append(node.step)
-        node = node.parent
+    while trail:
+        steps.append(trail.step)
+        trail = trail.before
     return steps[::-1]

@@ -1,0 +1,82 @@
+import json
+import re
+
+import pytest
+from machine_text import FINAL, run
+from sandbox import CONFIG, listing, machine
+
+
+@pytest.fixture
+def sample(project):
+    return project.define(
+        "A: { on: { go: B, note: {}, again: { target: A, reenter: true } } }, "
+        f"B: {{ always: [{{ target: C, guard: {run('make')} }}, A] }}, "
+        f"C: {{ meta: {{ entryPoint: true, fallback: true }}, on: {{ ok: Z }} }}, {FINAL}",
+        "events: { ok: { source: host } }",
+    ).box
+
+
+@pytest.mark.parametrize("path", ["", ".", CONFIG, ".smllm/m.yaml"])
+def test_text(sample, path):
+    assert sample.run(f"graph {path}").out.splitlines() == [
+        "m",
+        "  A (initial)",
+        "    go → B",
+        "    note → A (stays)",
+        "    again → A (reenters)",
+        "  B",
+        "    always → C  if command `make`",
+        "    always → A  otherwise",
+        "  C (entry point, fallback)",
+        "    ok (host) → Z",
+        "  Z (final)",
+    ]
+
+
+def test_json(sample):
+    [graph] = json.loads(sample.run("graph --json").out)["machines"]
+    a, b, c, z = graph.pop("states")
+    assert graph == {"id": "m", "initial": "A"}
+    assert z == {"name": "Z", "final": True, "entryPoint": False, "fallback": False, "transitions": []}
+    assert (c["entryPoint"], c["fallback"]) == (True, True)
+    assert [(one["target"], one["reenter"]) for one in a["transitions"]] == [("B", False), (None, False), ("A", True)]
+    assert b["transitions"][0] == {"event": None, "target": "C", "guard": "command `make`", "reenter": False}
+
+
+def test_mermaid(sample):
+    assert [line.strip() for line in sample.run("graph --format mermaid").out.splitlines()] == [
+        "flowchart TD",
+        'start(("start"))',
+        's0("A")',
+        's1{{"B"}}',
+        's2("C<br>(entry point)<br>(fallback)")',
+        's3((("Z")))',
+        "start --> s0",
+        's0 -->|"go"| s1',
+        's0 -->|"note (stays)<br>again"| s0',
+        's1 -.->|"always<br>if command #96;make#96;"| s2',
+        's1 -.->|"always<br>otherwise"| s0',
+        'any(["any state"]) -->|"unmatched"| s2',
+        's2 ==>|"ok (host)"| s3',
+    ]
+
+
+def test_several_machines_share_no_node(sample):
+    sample.write({CONFIG: listing("m.yaml", "n.yaml"), ".smllm/n.yaml": machine("other")})
+    out = sample.run("graph --format mermaid").out
+    assert (out.count("subgraph"), "m0start --> m0s0" in out, "m1start --> m1s0" in out) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    "name", ['a"]-->b', "<img/src=x>", "__init__", "#35;", "fa:fa-user", "$$x$$", "%%{x}%%", "`x`"]
+)
+def test_a_name_stays_text_in_mermaid(project, name):
+    out = project.define(f"A: {{}}, {json.dumps(name)}: {{}}").box.run("graph --format mermaid").out
+    [label] = re.findall(r's1\("(.*)"\)', out)
+    assert re.fullmatch(r"(#\d+;|[a-z0-9/=-])+", label)
+    assert re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label) == name
+
+
+def test_a_guard_is_no_mermaid_statement(project):
+    project.define(f"A: {{ on: {{ go: [{{ guard: {run('set direction LR')} }}, A] }} }}")
+    assert "set direction#32;LR" in project.box.run("graph --format mermaid").out
