@@ -1,8 +1,10 @@
 """A scratch project and home folder in which tests call the command."""
 
+import contextlib
 import io
 import json
 import os
+import pty
 import shlex
 import subprocess
 import sys
@@ -29,6 +31,20 @@ BROKEN = machine(initial="GONE")
 
 def listing(*names):
     return f"[machines]\nfiles = {json.dumps(names)}\n"
+
+
+def on_terminal(*command, typed="", **env):
+    ours, theirs = pty.openpty()
+    os.write(ours, typed.encode())
+    env = {**os.environ, "TERM": "xterm", **env}
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env):
+        os.close(theirs)
+        out = b""
+        with contextlib.suppress(OSError):  # The end of a terminal's output.
+            while chunk := os.read(ours, 4096):
+                out += chunk
+    os.close(ours)
+    return out.decode().replace("\r\n", "\n")
 
 
 class Result(NamedTuple):

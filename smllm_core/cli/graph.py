@@ -3,11 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from smllm_core.cli.arguments import named_config
+from smllm_core.cli.arguments import UsageError, named_config
 from smllm_core.cli.printing import show, show_json
-from smllm_core.cli.running import HasErrors, machine_at, project_at, simulator_command
+from smllm_core.cli.running import HasErrors, machine_at, simulator_command
 from smllm_core.files import Files
 from smllm_core.model.machine import Machine
+from smllm_core.project.check import load_project
+from smllm_core.project.discovery import NoConfig, configs_in_use
 from smllm_core.report.graph_text import graph_text
 from smllm_core.report.mermaid import mermaid
 from smllm_core.report.report import Report
@@ -38,14 +40,17 @@ def run(options: Namespace) -> int:
 
 
 def _machines(path: Path | None, config: Path | None) -> list[Machine]:
-    if path is None:
-        project = project_at(Path.cwd(), config, Files())
-    elif path.is_dir():
-        project = project_at(path, None, Files())
-    elif path.suffix == ".toml":
-        project = project_at(Path.cwd(), path, Files())
-    else:
+    folder, files = Path.cwd(), Files()
+    if path and path.is_dir():
+        folder, config = path, None
+    elif path and path.suffix == ".toml":
+        config = path
+    elif path:
         return [machine_at(path)]
+    try:
+        project = load_project(configs_in_use(folder, files, config), files)
+    except NoConfig as error:
+        raise UsageError(str(error)) from None
     if not (report := Report(project.findings)).ok:
         raise HasErrors(report)
     return [used.machine for used in project.machines.values()]

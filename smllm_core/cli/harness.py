@@ -7,9 +7,11 @@ from pathlib import Path
 
 from smllm_core.cli.arguments import UsageError, named_config
 from smllm_core.cli.printing import note
-from smllm_core.cli.running import HasErrors, project_at
+from smllm_core.cli.running import HasErrors
 from smllm_core.files import Files, Folder, Unreadable, absolute
+from smllm_core.project.check import load_project
 from smllm_core.project.config import IdlePrompt
+from smllm_core.project.discovery import NoConfig, configs_in_use
 from smllm_core.report.report import Report
 from smllm_core.simulator.session import Session
 from smllm_core.simulator.session_file import Saved
@@ -39,8 +41,12 @@ def resumed(saved: Saved | None, key: str, options: Namespace) -> Saved:
 
 def load_setup(saved: Saved, entering: str | None = None) -> Setup:
     """Errors stop the call, unless the machine that it is about has none."""
-    files = Files()
-    project, active = project_at(saved.folder, saved.config, files), saved.session.active
+    files, active = Files(), saved.session.active
+    try:
+        project = load_project(configs_in_use(saved.folder, files, saved.config), files)
+    except NoConfig as error:
+        fault = str(error).rpartition("; ")[0]
+        raise UsageError(f"{fault}; name a config with `--config`, or try one machine with `simulate`") from None
     wanted = active.machine if active else entering
     if not (report := Report(project.findings)).ok:
         if not (wanted in project.machines if wanted else project.machines):

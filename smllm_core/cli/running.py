@@ -6,14 +6,10 @@ from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 
-from smllm_core.cli.arguments import UsageError
 from smllm_core.cli.output import print_report
 from smllm_core.files import Files
 from smllm_core.model.machine import Machine
 from smllm_core.project.analysis import analyse_file
-from smllm_core.project.check import load_project
-from smllm_core.project.discovery import NoConfig, configs_in_use
-from smllm_core.project.layers import Project
 from smllm_core.report.report import Report
 
 Run = Callable[[Namespace], int]
@@ -46,10 +42,3 @@ def machine_at(path: Path) -> Machine:
     if not (analysis.ok and analysis.machine):
         raise HasErrors(Report(analysis.findings))
     return analysis.machine
-
-
-def project_at(folder: Path, config: Path | None, files: Files) -> Project:
-    try:
-        return load_project(configs_in_use(folder, files, config), files)
-    except NoConfig as error:
-        raise UsageError(str(error)) from None

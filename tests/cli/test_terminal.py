@@ -1,14 +1,10 @@
-import contextlib
-import os
-import pty
 import random
 import re
-import subprocess
 import sys
 
 import pytest
 from rich.cells import cell_len, chop_cells
-from sandbox import BROKEN, CLEAN, CONFIG, SCRIPTS, listing, machine
+from sandbox import BROKEN, CLEAN, CONFIG, SCRIPTS, listing, machine, on_terminal
 
 
 def view(box, monkeypatch, text, width=80):
@@ -21,19 +17,6 @@ def underlined(out):
     lines = out.splitlines()
     marks = [(lines[n - 1], found) for n, line in enumerate(lines) if (found := re.fullmatch(r" +\| +(\^+)", line))]
     return [chop_cells(line, mark.end())[0][len(chop_cells(line, mark.start(1))[0]) :] for line, mark in marks]
-
-
-def on_terminal(*command, **env):
-    ours, theirs = pty.openpty()
-    env = {**os.environ, "TERM": "xterm", **env}
-    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env):
-        os.close(theirs)
-        out = b""
-        with contextlib.suppress(OSError):  # The end of a terminal's output.
-            while chunk := os.read(ours, 4096):
-                out += chunk
-    os.close(ours)
-    return out.decode().replace("\r\n", "\n")
 
 
 def test_a_finding_with_its_source(box, monkeypatch):

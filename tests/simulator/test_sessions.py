@@ -145,3 +145,9 @@ def test_a_session_whose_machine_is_no_longer_listed(project):
     project.box.write({CONFIG: listing()})
     result = project.box.run("fire --session s pause")
     assert (result.status, "no config lists" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("call", ["fire enter", "session show s"])
+def test_without_a_config(box, call):
+    result = box.run(call)
+    assert (result.status, result.err.endswith("or try one machine with `simulate`\n")) == (2, True)

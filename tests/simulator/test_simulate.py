@@ -1,16 +1,13 @@
 """`simulate`: scripted, with `--to`, and on a terminal."""
 
-import contextlib
 import json
 import os
-import pty
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 from machine_text import FINAL, params, run, say, visits
-from sandbox import SCRIPTS
+from sandbox import SCRIPTS, on_terminal
 
 from smllm_core.simulator.search import find_way
 
@@ -30,19 +27,6 @@ def replayed(box, out):
     walk, command = out.split("\nTo replay this walk:\nsmllm ")
     assert box.run(command) == (0, walk, "")
     return walk
-
-
-def on_terminal(args, typed=""):
-    ours, theirs = pty.openpty()
-    os.write(ours, typed.encode())
-    with subprocess.Popen([SCRIPTS / "smllm-lint", *args.split()], stdin=theirs, stdout=theirs, stderr=theirs):
-        os.close(theirs)
-        out = b""
-        with contextlib.suppress(OSError):  # The end of a terminal's output.
-            while chunk := os.read(ours, 4096):
-                out += chunk
-    os.close(ours)
-    return out.decode().replace("\r\n", "\n")
 
 
 def test_scripted_guards_run_nothing(project):
@@ -155,7 +139,7 @@ def test_the_search_keeps_to_its_limit(project):
 def test_an_interactive_walk_ends_with_its_command(project):
     project.define(RETRY, params("go", ["size"], size={"enum": ["s", "l"]}, note={}))
     typed = ["1", "", "", "n", "gone", "go size=xl", "go size=l", "y", "b", "go", "l", "a b", "n", "q"]
-    out = on_terminal(f"simulate {project.file}", "".join(f"{line}\n" for line in typed))
+    out = on_terminal(SCRIPTS / "smllm", "simulate", project.file, typed="".join(f"{line}\n" for line in typed))
     assert "Took back: go size=l\n" in out and "error: go param size must be one of" in out
     assert out.endswith(f"""{project.file} --guards fail,fail 'go size=s' 'go size=l note="a b"'\n""")
     assert not os.path.exists("ran")
@@ -165,4 +149,4 @@ def test_escapes_reach_a_pipe_but_not_a_terminal(project):
     text = "a\x1b[2J\tb\rc\x9b"
     project.define(f"A: {{ entry: {say(text)} }}")
     assert f"\n{text}\n" in project.simulate("enter").out
-    assert "\na\\x1b[2J\tb\\rc\\x9b\n" in on_terminal(f"simulate {project.file} enter")
+    assert "\na\\x1b[2J\tb\\rc\\x9b\n" in on_terminal(SCRIPTS / "smllm", "simulate", project.file, "enter")
