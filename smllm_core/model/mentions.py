@@ -31,9 +31,14 @@ _NO = r"(?:\b(?:not|never|cannot|dont|no|nor|neither|without|avoid|forbidden|ins
 _NEGATION = re.compile(_NO)
 _DIRECT_NEGATION = re.compile(rf"{_NO}(?:, [^,]*,)?(?: (?:ever|yet|just|simply|need|have|try|to))* ?$")
 _NEGATED_LIST = re.compile(rf"^\W*(?:you )?(?:\w+ ?)?{_NO}(?:(?!\bfire\b.*,)[^:])*\bn?or $")
-_CONDITION = re.compile(r"\W*(?:(?:and|or) )?(?:if|when|once|unless|until|after)\b")
+_CONDITION = re.compile(r"\W*(?:(?:and|or|only) )?(?:if|when|whenever|once|unless|until|after)\b")
+_CIRCUMSTANCE = re.compile(r"\W*(?:(?:and|or|only) )?(?:as|on|upon|in|for|at)\b")
 _OMISSION = re.compile(r"\b(?:forget|fail|hesitate) to $")
-_NOUN = re.compile(r"\b(?:the|an?|on|of|any|no|this|friendly|catch) $")
+_BEFORE_NOUN = re.compile(r"\b(?:the|an?|on|of|any|no|each|every|its|y?our|friendly|catch) $")
+_BEFORE_VERB = re.compile(
+    r"(?:^\W*|\b(?:and|n?or|to|you|we|they|agent|host|should|must|can|may|might|will|would|could|do|not|cannot|never|than"
+    r"|ever|please|now|also|always|else|instead|first|next|later|again|\w+ly) |['\u2019](?:t|ll) |[^\w ] ?)$"
+)
 
 
 class Mention(NamedTuple):
@@ -93,7 +98,8 @@ def mentions(text: str) -> Iterator[Mention]:
         before = _SENTENCE_END.split(text[max(verb.start() - _CONTEXT, 0) : verb.start()])[-1]
         words = re.sub(r"\s+", " ", re.sub(r"[*_`>]", "", before.lower()))
         clause = _CLAUSE_END.split(words)[-1]
-        if verb[0] != "firing" and _NOUN.search(clause) and text[names[0][0] - 1] not in _MARKS:
+        start, end = names[0]
+        if text[start - 1] not in _MARKS and text[start + 1 : end].islower() and _is_noun(verb[0], clause):
             continue
         sentence = before + _SENTENCE_END.split(text[verb.start() : verb.start() + _CONTEXT])[0]
         negated, by_host = _is_negated(words, clause), re.search(r"\bhost\b", clause) is not None
@@ -142,9 +148,20 @@ def _span(found: re.Match[str]) -> tuple[int, int]:
     return start + emphasis, start + len(name.rstrip("_") if emphasis else name)
 
 
+def _is_noun(verb: str, clause: str) -> bool:
+    """As in *the fire alarm* and *forest fire risk*."""
+    if verb != "firing" and _BEFORE_NOUN.search(clause):
+        return True
+    return verb == "fire" and not (
+        _BEFORE_VERB.search(clause) or _CONDITION.match(clause) or _CIRCUMSTANCE.match(clause)
+    )
+
+
 def _is_negated(sentence: str, clause: str) -> bool:
     if _OMISSION.search(clause):
         return False
     if _DIRECT_NEGATION.search(sentence) or _NEGATED_LIST.search(sentence):
         return True
-    return _NEGATION.search(clause) is not None and not _CONDITION.match(clause)
+    # In "if it does not build fire broken", the condition is what is negated.
+    of_condition = _CONDITION.match(clause) and not clause.endswith((" or ", " to "))
+    return _NEGATION.search(clause) is not None and not of_condition

@@ -18,6 +18,9 @@ _QUOTE_ENDS = {
     "$'": re.compile(r"(?:[^'\\]|\\.)*+'", re.S),
     "`": re.compile(r"(?:[^`\\]|\\.)*+`", re.S),
 }
+_OPENING = re.compile(r"(?<=[ =]).[\w$]")
+_CLOSING = re.compile(r'(?<=\w)"(?!\S)')
+_APOSTROPHE = re.compile(r"(?<=[a-z])'(?:s|t|d|m|re|ve|ll)\b")
 _LINE = re.compile(r"(\t*)(.*)\n?")
 # Words after which a command starts.
 _LEAD_INS = frozenset(("!", "{", "if", "then", "elif", "else", "while", "until", "do", "time"))
@@ -67,7 +70,8 @@ class _Scanner:
         self.script, self.text, self.at, self.end, self.depth = script, script.text, start, end, depth
         self.stack: list[_Code | _Text] = []
         self.unclosed: Opener | None = None
-        self.stray_brace: Opener | None = None
+        self.suspect: Opener | None = None
+        """The first opener that looks wrongly paired. If something stays open at the end, this is the likely cause."""
 
     def run(self, outermost: _Code | _Text) -> Opener | None:
         self.stack.append(outermost)
@@ -85,8 +89,7 @@ class _Scanner:
             self._end_word(outermost, self.end)
             self._end_call(outermost)
         unclosed = self.unclosed or self.stack[-1].opener
-        # In `"${NAME"` the last quote is left open, but the brace is the mistake.
-        return unclosed and (self.stray_brace or unclosed)
+        return unclosed and (self.suspect or unclosed)
 
     def _in_code(self, code: _Code, token: str, start: int) -> None:
         if token[0] in " \t\n;&|()<>":
@@ -109,6 +112,8 @@ class _Scanner:
                 self.stack.pop()
         elif text.opener and token == _CLOSERS[text.opener.text]:
             self.stack.pop()
+            if token == '"' and _OPENING.match(self.text, start):
+                self.suspect = self.suspect or text.opener
             if text.expansion:
                 text.expansion.closed_at = self.at
         elif token == "'" and text.apostrophes_quote:
@@ -118,6 +123,9 @@ class _Scanner:
 
     def _open(self, token: str, start: int, word: Word | None, quoted: bool) -> None:
         if token == '"':
+            around = self.stack[-2] if len(self.stack) > 1 else None
+            if isinstance(around, _Text) and around.quoted and _CLOSING.match(self.text, start):
+                self.suspect = self.suspect or self.stack[-1].opener  # as in `"$(date"`
             self.stack.append(_Text(Opener(token, start), word, quoted=True))
         elif token == "$(":
             self.stack.append(_Code(Opener(token, start)))
@@ -147,7 +155,7 @@ class _Scanner:
             and not operator
             and not self.text.startswith(("}", ":", "/", "[", "^", ",", "@"), self.at, self.end)
         ):
-            self.stray_brace = self.stray_brace or Opener("${", start)
+            self.suspect = self.suspect or Opener("${", start)
         pattern = operator in ("#", "%")
         # A pattern and an error message do not end up in the word.
         inner = None if pattern or operator.endswith("?") else word
@@ -162,6 +170,8 @@ class _Scanner:
         found = _QUOTE_ENDS[opener.text].match(self.text, opener.start + len(opener.text), self.end)
         self.at = found.end() if found else self.end
         self.unclosed = self.unclosed or (None if found else opener)
+        if _APOSTROPHE.match(self.text, opener.start) or (found and _OPENING.match(self.text, self.at - 1)):
+            self.suspect = self.suspect or opener
         return found is not None
 
     def _region(self, start: int, end: int, outermost: _Code | _Text) -> Opener | None:

@@ -43,7 +43,7 @@ def _listing(path: Path, files: Files) -> _Listing | None:
         return None
     paths = [entry.path for entry in config.machines]
     missing = (_stem(path) for path in paths if path.name not in files.names(path.parent))
-    return _Listing(Location(config.source), set(map(identity, paths)), Speller(missing, likeness=0.75))
+    return _Listing(Location(config.source), set(map(identity, paths)), Speller(missing))
 
 
 def _stem(path: Path) -> str:

@@ -49,22 +49,22 @@ def check(machine: Machine) -> Iterator[Finding]:
         if comment and not scan(run.value + machine.source[comment]).unclosed:
             remedy = "YAML takes the rest of the line from ` #` on for a comment, so put the whole value in quotes"
             fixes = quote_whole(run)
-        elif apostrophe := re.search(r"(?<=\w)'(?=\w)", run.value[: opener.start + 2]) if closer == "'" else None:
-            opener, fixes = Opener("'", apostrophe.start()), ()
-            remedy = "put the words around the apostrophe in double quotes"
+        elif closer == "'" and re.fullmatch("[a-z]'[a-z]", run.value[max(opener.start - 1, 0) : opener.start + 2]):
+            remedy, fixes = "put the words around the apostrophe in double quotes", ()
         else:
-            fixes = _close(run, closer)
+            fixes = _close(run, opener, closer)
         message = f"this {name} is never closed, so the shell refuses the command; {remedy}"
         yield command.at.warning(
             RULE.code, message, run.inside(opener.start, opener.start + len(opener.text)), fixes=fixes
         )
 
 
-def _close(run: Text, closer: str) -> tuple[Fix, ...]:
-    """Only for one line: in a script, the end is a poor guess. A `${` closes after its name."""
-    line = run.value.rstrip()
-    unclosed = re.search(r"\$\{\w++(?![}:#%=?+-])", line) if closer == "}" else None
-    end = unclosed.end() if unclosed else len(line)
-    if "\n" in line or scan(line[:end] + closer + line[end:]).unclosed:
+def _close(run: Text, opener: Opener, closer: str) -> tuple[Fix, ...]:
+    """A `${` ends after its name, a `$(` before a quote that it stands in, and all else where its line does."""
+    rest = {"${": r"\$\{\w*", "$(": r'(?<=")[^"\n]*(?=")|.*'}.get(opener.text, ".*")
+    found = re.compile(rest).match(run.value, opener.start)
+    assert found
+    end = opener.start + len(found[0].rstrip())
+    if closer in found[0][len(opener.text) :] or scan(run.value[:end] + closer + run.value[end:]).unclosed:
         return ()
-    return suggestion("Close it", replace_part(run, end - 1, end, line[end - 1] + closer))
+    return suggestion("Close it", replace_part(run, end - 1, end, run.value[end - 1] + closer))

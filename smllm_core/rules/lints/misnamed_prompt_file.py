@@ -13,8 +13,9 @@ from smllm_core.rules.lints.near_misses import NearMisses
 from smllm_core.rules.rule import Rule, example
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.writing import Data
-from smllm_core.wording import quoted
+from smllm_core.wording import folded, quoted
 
+_SHORTEST = 4
 _MACHINE = example("WORK: { on: { done: DONE } }")
 _PROMPT = "Make the change, then fire done.\n"
 
@@ -41,11 +42,16 @@ def check(machine: Machine) -> Iterator[Finding]:
     if not unused or not (unused := unused - set(map(implied_prompt_name, machine.states))):
         return
     near_misses, claimed = NearMisses(sorted(unused)), None
+    owned = {folded(implied_prompt_name(name)) for name in machine.states}
     for state in machine.states.values():
         expected = implied_prompt_name(state.name)
         if expected in names or not _lacks_prompt(machine, state):
             continue
         for name in near_misses.of(expected):
+            # In a short name, another letter makes another state.
+            other_state = len(state.name) < _SHORTEST and folded(f"{state.name}.m") not in folded(name)
+            if folded(name) != folded(expected) and (other_state or folded(name) in owned):
+                continue
             claimed = _claimed(machine, folder) if claimed is None else claimed
             if name not in claimed and isinstance(file := folder.read(name), Source):
                 problem = f"{quoted(state.name)} has no prompt, because smllm does not read {quoted(name)}"

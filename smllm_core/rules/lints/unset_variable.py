@@ -1,5 +1,6 @@
 """LINT-4."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -47,18 +48,23 @@ def check(machine: Machine) -> Iterator[Finding]:
     known = _Known(machine)
     for command, run, script in scripts_with_variables(machine):
         for name, uses in _needed(script).items():
-            if not known.may_be_set(command, name):
+            if known.may_be_set(command, name):
+                continue
+            if all(use.end == use.closed_at for use in uses) and (start := known.run_on_from(command, name)):
+                meant: str | None = f"{{{start}}}{name.removeprefix(start)}"
+                message = f"the shell reads all of {quoted(name)} as the name, which is never set; write `${meant}`"
+            else:
                 message, meant = known.explain(command, name)
-                edits = replace_parts(run, *(Edit(Span(use.start, use.end), meant) for use in uses)) if meant else ()
-                fixes = suggestion(f"Use `{meant}`", edits)
-                yield command.at.warning(RULE.code, message, run.inside(uses[0].start, uses[0].end), fixes=fixes)
+            edits = replace_parts(run, *(Edit(Span(use.start, use.end), meant) for use in uses)) if meant else ()
+            fixes = suggestion(f"Write `${meant}`", edits)
+            yield command.at.warning(RULE.code, message, run.inside(uses[0].start, uses[0].end), fixes=fixes)
 
 
 def _needed(script: Script) -> dict[str, list[Expansion]]:
     """The uses of smllm's variables in which the script counts on a value from outside."""
     # `${X:+…}` and `[ -n "${X:-}" ]` ask whether it is set, which may guard its other uses.
     asked = (use for use in script.expansions if use.operator == "+" or script.text.endswith("-}", 0, use.closed_at))
-    spared = {"SMLLM_CONFIG", *FOR_ALL, *script.assigned(), *(use.name for use in asked)}
+    spared = {"SMLLM_CONFIG", *script.assigned(), *(use.name for use in asked)}
     needed: dict[str, list[Expansion]] = {}
     for use in script.expansions:
         if use.name.startswith("SMLLM_") and use.name not in spared and use.operator != "-":
@@ -72,10 +78,15 @@ class _Known:
 
     def may_be_set(self, command: Command, name: str) -> bool:
         if not name.startswith(PARAM_PREFIX):
-            return name in FOR_ACTIONS and not self._variables.is_guard(command)
+            return name in FOR_ALL or (name in FOR_ACTIONS and not self._variables.is_guard(command))
         if self._variables.is_set(command, name) or self._machine.ref_unsure or name in self._maybe_meant:
             return True
         return bool(self._variables.leading_to(command) & self._events_in_doubt)
+
+    def run_on_from(self, command: Command, name: str) -> str | None:
+        """The variable that runs into the text after it, as in `$SMLLM_REF_notes`."""
+        found = re.fullmatch(r"([A-Z_]*[A-Z])(?:_[a-z0-9]\w*|_|\d\w*)", name)
+        return found[1] if found and self._surely_set(command, found[1]) else None
 
     def explain(self, command: Command, name: str) -> tuple[str, str | None]:
         """The message, and the variable that may be meant."""
@@ -101,7 +112,7 @@ class _Known:
     def _nearest(self, command: Command, name: str) -> str | None:
         near = self._speller.nearest(_stem(name))
         names = (f"SMLLM_{near}", f"{PARAM_PREFIX}{near}") if near else ()
-        return next((name for name in names if name in FOR_ALL or self._surely_set(command, name)), None)
+        return next((name for name in names if self._surely_set(command, name)), None)
 
     def _surely_set(self, command: Command, name: str) -> bool:
         return (

@@ -1,0 +1,58 @@
+import re
+
+import pytest
+from cases import read_cases
+from generated import ROOT
+
+from smllm_core import check_file
+from smllm_core.findings import edited
+
+CASES = list(read_cases(*(f"lints/{name}.cases" for name in ("graph", "variables", "commands", "names"))))
+FORMS = {"plain": lambda text: text, "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n")}
+CORRECT = sorted([*ROOT.glob("tests/machines/*/*.smllm.yaml"), *ROOT.glob("examples/.smllm/*.smllm.yaml")])
+
+
+def lints(path):
+    return [found for found in check_file(path).findings if found.rule.startswith("LINT")]
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_findings(case, form, tmp_path):
+    found = lints(case.write(tmp_path, FORMS[form]))
+    seen = sorted(
+        (f.location.start.line, f.level, f.rule, f.location.source[f.location.span], f.message) for f in found
+    )
+    expected = sorted((each.line, each.level, each.rule, each.token, each.words) for each in case.expected)
+    assert [row[:4] for row in seen] == [row[:4] for row in expected]
+    for (*_, message), (*_, words) in zip(seen, expected, strict=True):
+        assert words in message
+        assert "; " in message
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("case", [case for case in CASES if case.expected], ids=lambda case: case.name)
+def test_a_suggestion_removes_its_finding_and_adds_no_error(case, form, tmp_path):
+    path = case.write(tmp_path, FORMS[form])
+    before = check_file(path).findings
+    for found in lints(path):
+        for fix in found.fixes:
+            assert not fix.safe
+            source = found.location.source
+            text = edited(source.text, fix.edits)
+            assert form == "plain" or not re.search(r"(?<!\r)\n", text)
+            path.write_bytes((source.bom + text).encode())
+            after = check_file(path).findings
+            assert sum(f.rule == found.rule for f in after) < sum(f.rule == found.rule for f in before), text
+            assert {f.text for f in after if f.level == "error"} <= {f.text for f in before}, text
+
+
+def test_a_word_in_a_prompt_file_is_a_related_location(tmp_path):
+    case = next(case for case in CASES if case.name == "events that the state does not offer")
+    related = [at for found in lints(case.write(tmp_path)) for at, _ in found.related]
+    assert [(at.file.name, at.source[at.span]) for at in related] == [("a.md", "approve"), ("enter-B.md", "submit")]
+
+
+@pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.name)
+def test_a_correct_machine_gets_no_warning(path):
+    assert [found.text for found in check_file(path).findings if found.level != "info"] == []
