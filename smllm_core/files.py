@@ -35,6 +35,7 @@ class Files:
         self._buffers = buffers or {}
         self._texts: dict[Path, Source | Unreadable] = {}
         self._names: dict[Path, frozenset[str]] = {}
+        self._folders: dict[Path, bool] = {}
         self._spellers: dict[Path, Speller] = {}
 
     def read(self, path: Path) -> Source | Unreadable:
@@ -64,7 +65,16 @@ class Files:
         return self._spellers[folder]
 
     def is_folder(self, path: Path) -> bool:
-        return os.path.isdir(self._note(path))
+        path = self._note(path)
+        return self._folders.setdefault(path, os.path.isdir(path))
+
+    def agrees_with(self, later: "Files") -> bool:
+        """Whether a later look gives every answer that this one gave."""
+        return (
+            all(_content(found) == _content(later.read(path)) for path, found in self._texts.items())
+            and all(names == later.names(folder) for folder, names in self._names.items())
+            and all(is_folder == later.is_folder(path) for path, is_folder in self._folders.items())
+        )
 
     def _note(self, path: Path) -> Path:
         path = absolute(path)
@@ -116,6 +126,10 @@ def from_bytes(path: Path, data: bytes) -> Source | Unreadable:
             return Unreadable("is binary, not UTF-8 text; check that it is the right file")
         line = data.count(b"\n", 0, error.start) + 1
         return Unreadable(f"is not UTF-8 (byte 0x{data[error.start]:02X} on line {line}); save it as UTF-8")
+
+
+def _content(found: Source | Unreadable) -> tuple[object, ...]:
+    return (found.bom, found.text) if isinstance(found, Source) else found
 
 
 def _read(path: Path) -> Source | Unreadable:

@@ -34,18 +34,23 @@ class Case(NamedTuple):
         return folder / "m.smllm.yaml"
 
 
+def whole(text):
+    """The text with the top-level keys that it leaves out."""
+    return "".join(line for key, line in HEADER.items() if not re.search(f"^{key}:", text, re.M)) + text.lstrip("\n")
+
+
 def read_cases(*names):
+    cases = []
     for name in names:
         _, *parts = re.split(r"^=== (.*)\n", (Path(__file__).parent / name).read_text("utf-8"), flags=re.M)
-        for title, body in zip(parts[::2], parts[1::2], strict=True):
-            yield _case(title, body)
+        cases += map(_case, parts[::2], parts[1::2])
+    return cases
 
 
 def _case(name, body):
     machine, *parts = re.split(r"^--- (.*)\n", body, flags=re.M)
-    header = "".join(line for key, line in HEADER.items() if not re.search(f"^{key}:", machine, re.M))
     lines, expected = [], []
-    for number, line in enumerate((header + machine.rstrip("\n")).split("\n"), 1):
+    for number, line in enumerate(whole(machine).rstrip("\n").split("\n"), 1):
         text, *marks = line.split(" #> ")
         lines.append(f"{text}\n")
         for mark in marks:

@@ -88,7 +88,25 @@ class Place(Generic[T]):
         for child in self.children():
             yield from child.walk()
 
+    def at_offset(self, offset: int) -> Place[Any]:
+        """The innermost place whose key or value is written there. It does not look into an alias."""
+        for child in self.children():
+            if not child.through and (child.key or child.written).start <= offset <= child.written.end:
+                return child.at_offset(offset)
+        return self
+
+    def lineage(self) -> Iterator[Place[Any]]:
+        """This place and those around it, out to the root."""
+        yield self
+        if self.parent:
+            yield from self.parent.lineage()
+
     # Where it is
+
+    @property
+    def extent(self) -> Span:
+        """From the key to the end of the value, as written."""
+        return Span((self.key or self.written).start, self.written.end)
 
     @property
     def name(self) -> str:

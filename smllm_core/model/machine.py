@@ -29,6 +29,8 @@ from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Node
 from smllm_core.wording import Speller
 
+_LONG_NAME = 64
+
 
 @dataclass(eq=False)
 class Machine:
@@ -159,6 +161,12 @@ class Machine:
     def host_events(self) -> list[str]:
         return sorted(name for name, event in self.events.items() if event.host)
 
+    def roles(self, state: State) -> list[str]:
+        """What sets the state apart, in words."""
+        initial = self.initial is not None and self.initial.value == state.name
+        roles = {"initial": initial, "entry point": state.entry_point, "fallback": state.fallback, "final": state.final}
+        return [role for role, has in roles.items() if has]
+
     def is_host_event(self, name: str) -> bool:
         return name in self.events and self.events[name].host
 
@@ -194,7 +202,10 @@ class Machine:
 
     def lacks_state(self, name: str) -> bool:
         """Whether there is surely no such state, not even in a broken or misplaced part of the file."""
-        return name not in self.states and self.at.get("states") is not None and name not in self.strays.keys
+        if name in self.states or not self.at.get("states") or name in self.strays.keys:
+            return False
+        # A line that was lost among the states may be this one's name, half typed.
+        return not (self.at.unsure("states") and any(name[:end] in self.strays.keys for end in range(1, _LONG_NAME)))
 
     def lacks_param(self, event: str, name: str) -> bool:
         """Whether the event surely declares no such param."""

@@ -29,6 +29,9 @@ class Command:
     timeout: Place[int] | None
     cwd: Text | None
 
+    def texts(self) -> list[Text]:
+        return [self.script] if self.script else self.arguments.value if self.arguments else []
+
 
 @dataclass(slots=True, eq=False)
 class SetRef:

@@ -24,7 +24,7 @@ Track = Callable[[Sequence[Path]], Iterable[Path]]
 def load_project(paths: Sequence[Path], files: Files, track: Track = iter) -> Project:
     """These configs, each laid over the ones before it, with their machines and saved instances."""
     configs = [read_config(path, files) for path in paths]
-    project = _assemble(configs, {path: analyse_file(path, files) for path in track(_listed(configs))}, files)
+    project = assemble(configs, {path: analyse_file(path, files) for path in track(listed_files(configs))}, files)
     project.findings += _unlisted(configs, files)
     return project
 
@@ -34,7 +34,7 @@ def check_paths(paths: Iterable[Path], files: Files, exclude: Sequence[str] = ()
     named = [absolute(path) for path in paths]
     found = [file for path in named for file in (walk(path, exclude) if files.is_folder(path) else [path])]
     configs = [read_config(path, files) for path in _once(path for path in found if _is_config(path))]
-    listed = _listed(configs)
+    listed = listed_files(configs)
     analyses: dict[Path, Analysis] = {}
     findings: list[Finding] = []
     for index, path in enumerate(track([*listed, *_once((path for path in found if not _is_config(path)), listed)])):
@@ -46,14 +46,14 @@ def check_paths(paths: Iterable[Path], files: Files, exclude: Sequence[str] = ()
     for config in configs:
         if isinstance(config, Config) and config.source.path in named:  # A walk has found the others' machines.
             findings += _unlisted([config], files)
-    return findings + [finding for config in configs for finding in _assemble([config], analyses, files).findings]
+    return findings + [finding for config in configs for finding in assemble([config], analyses, files).findings]
 
 
 def _is_config(path: Path) -> bool:
     return path.suffix == ".toml"
 
 
-def _listed(configs: Iterable[Config | Finding]) -> list[Path]:
+def listed_files(configs: Iterable[Config | Finding]) -> list[Path]:
     return list({entry.path: None for config in configs if isinstance(config, Config) for entry in config.machines})
 
 
@@ -71,11 +71,12 @@ def _unlisted(configs: Sequence[Config | Finding], files: Files) -> Iterator[Fin
     """The runtime never loads a machine that the configs leave out, so that is all there is to say of it."""
     homes = [config.source.path for config in configs if isinstance(config, Config) and config.usable]
     below = (path for home in homes if home.parts[-2:] == PROJECT_CONFIG.parts for path in walk(home.parent, ()))
-    for path in _once((path for path in below if not _is_config(path)), _listed(configs)):
+    for path in _once((path for path in below if not _is_config(path)), listed_files(configs)):
         yield from (found for found in analyse_file(path, files).findings if found.rule == unlisted_machine.RULE.code)
 
 
-def _assemble(configs: Iterable[Config | Finding], analyses: Mapping[Path, Analysis], files: Files) -> Project:
+def assemble(configs: Iterable[Config | Finding], analyses: Mapping[Path, Analysis], files: Files) -> Project:
+    """The project that these configs make, given the analysis of each machine that they list."""
     project = Project()
     for config in configs:
         if isinstance(config, Config):

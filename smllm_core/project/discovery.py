@@ -39,6 +39,15 @@ def configs_in_use(folder: Path, files: Files, named: Path | None = None) -> lis
     )
 
 
+def configs_about(file: Path, files: Files) -> list[Path]:
+    """The configs that the runtime would load in a file's folder. A config that it would skip is checked alone."""
+    try:
+        configs = configs_in_use(file.parent, files)
+    except NoConfig:
+        configs = []
+    return [file] if file.parts[-2:] == PROJECT_CONFIG.parts and file not in configs else configs
+
+
 def _user_config() -> Iterator[Path]:
     base = os.environ.get("XDG_CONFIG_HOME", "")
     if not os.path.isabs(base):

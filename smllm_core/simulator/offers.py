@@ -51,19 +51,25 @@ def offers(setup: Setup, session: Session) -> list[Offer]:
     return own + built_in_offers(machine, instance)
 
 
-def event_offer(machine: Machine, state: State, choices: Choices) -> Offer:
-    name = choices.event or ""
+def declared_offer(machine: Machine, name: str) -> Offer:
+    """The event as it is before any state rewords it."""
     declared = machine.events.get(name)
     params = {param.name: _param(machine, param) for param in declared.params.values()} if declared else {}
     if name in machine.ref_events:
         ref = _ref_param(machine, params.get(machine.ref.param))
         params = params | {ref.name: ref} if ref.name in params else {ref.name: ref} | params
-    for place in state.at.under("meta", "paramDescriptions", name):
-        if place.name in params and place.value is not None:
-            params[place.name] = params[place.name]._replace(description=place.value)
-    descriptions = (transition.description for transition in choices.transitions)
-    description = next(filter(None, descriptions), declared.description if declared else None)
-    return Offer(name, text_of(description), list(params.values()), machine.is_host_event(name))
+    return Offer(
+        name, text_of(declared.description) if declared else None, [*params.values()], machine.is_host_event(name)
+    )
+
+
+def event_offer(machine: Machine, state: State, choices: Choices) -> Offer:
+    offer = declared_offer(machine, choices.event or "")
+    described = state.at.under("meta", "paramDescriptions", offer.event)
+    own = {place.name: place.value for place in described if place.value is not None}
+    params = [param._replace(description=own[param.name]) if param.name in own else param for param in offer.params]
+    descriptions = (transition.description.value for transition in choices.transitions if transition.description)
+    return Offer(offer.event, next(descriptions, offer.description), params, offer.host)
 
 
 def _param(machine: Machine, param: Param) -> OfferedParam:

@@ -1,0 +1,1 @@
+"""What an editor asks of a machine, in offsets and plain data: completion, names and rename."""

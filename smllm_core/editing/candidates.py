@@ -1,0 +1,121 @@
+"""The keys, words and names that fit a place.
+
+The place comes from the cursor's own reading of the text, so it knows its neighbours even where the machine lost
+them to a half-typed line.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+from smllm_core.files import Folder
+from smllm_core.format.place import Place
+from smllm_core.format.shapes import Flag, MapOf, Record, Text, Typed, Whole, Word
+from smllm_core.model.machine import Machine
+from smllm_core.model.names import event_above
+from smllm_core.model.parts import Event, Param, State
+from smllm_core.model.variables import FOR_ACTIONS, FOR_ALL, Variables
+from smllm_core.model.words import BUILT_IN_EVENTS
+
+Kind = Literal["key", "word", "constant", "state", "event", "param", "file", "folder", "variable", "snippet"]
+
+_NO_PROMPTS = (".smllm.yaml", ".toml", ".json")
+
+
+class Candidate(NamedTuple):
+    name: str
+    kind: Kind
+    doc: str = ""
+
+
+def key_candidates(machine: Machine | None, place: Place[Any]) -> Iterable[Candidate]:
+    """The likeliest first."""
+    match place.shape:
+        case Record(keys=keys, one_of=one_of):
+            excluded = one_of if any(name in place.value for name in one_of) else ()
+            return [Candidate(name, "key", key.doc) for name, key in keys.items() if name not in excluded]
+        case MapOf(role="state") if machine:
+            targets = (machine.initial, *(transition.target for transition in machine.transitions))
+            missing = dict.fromkeys(to.value for to in targets if to and to.value not in machine.states)
+            return [Candidate(name, "state", "A target that has no state yet.") for name in missing]
+        case MapOf(role="event") if machine:
+            return [_part(name, "event", machine.events.get(name)) for name in _events(machine, place)]
+        case MapOf(role="param", defines=False) if machine:
+            return _described_params(machine, place)
+        case MapOf(role="param") if place.parent:
+            required = (item.value for item in place.parent.under("required"))
+            return [Candidate(name, "param", "It is listed in `required`.") for name in required if name]
+    return []
+
+
+def value_candidates(machine: Machine | None, place: Place[Any], typed: str) -> Iterable[Candidate]:
+    listed = {item.value for item in place.parent.children() if isinstance(item.value, str)} if place.parent else set()
+    match place.shape:
+        case Word(words=words) | Text(words=words) if words:
+            return [Candidate(word, "word", doc) for word, doc in words.items()]
+        case Flag():
+            return [Candidate("true", "constant"), Candidate("false", "constant")]
+        case Whole() if place.name == "smllm":
+            return [Candidate("1", "constant")]
+        case Typed(bare=bare, variants=variants) if place.name == "actions" and event_above(place):
+            return [Candidate(word, "word", variants[word].doc) for word in bare]
+        case Text(role="state") if machine:
+            taken = listed if place.name == "states" else set()
+            return [_part(name, "state", state) for name, state in machine.states.items() if name not in taken]
+        case Text(role="param") if place.name == "required":
+            declared = _outer(place, 2).under("properties")
+            return [Candidate(param.name, "param") for param in declared if param.name not in listed]
+        case Text(role="prompt" | "schema" | "folder" as role) if machine and machine.folder:
+            return _paths(machine.folder, role, typed)
+    return []
+
+
+def variable_candidates(machine: Machine | None, run: Place[Any]) -> Iterable[Candidate]:
+    at = _outer(run, 2)
+    path = at.path
+    if machine and (command := next((each for each in machine.commands if each.at.path == path), None)):
+        described = {name: variable.description for name, variable in Variables(machine).of(command).items()}
+    else:
+        # The line is broken, so the machine lacks the command. A transition's own event is known all the same.
+        described = FOR_ALL if at.name == "guard" else FOR_ALL | FOR_ACTIONS
+        origins, event = Variables(machine).all_origins if machine else {}, event_above(at)
+        reaching = (name for name in origins if not event or any(origin.event == event for origin in origins[name]))
+        described = described | dict.fromkeys(reaching, "A param.")
+    return [Candidate(name, "variable", doc) for name, doc in described.items()]
+
+
+def _outer(place: Place[Any], levels: int) -> Place[Any]:
+    return [*place.lineage()][levels]
+
+
+def _part(name: str, kind: Kind, part: State | Event | Param | None) -> Candidate:
+    return Candidate(name, kind, part.description.value if part and part.description else "")
+
+
+def _events(machine: Machine, place: Place[Any]) -> Iterable[str]:
+    handled = dict.fromkeys(event for state in machine.states.values() for event in state.on)
+    if place.name == "on":
+        return [name for name in {**machine.events, **handled} if name not in BUILT_IN_EVENTS]
+    if place.name == "events":
+        return [name for name in (*handled, *BUILT_IN_EVENTS) if name not in machine.events]
+    return [on.name for on in _outer(place, 2).under("on")]
+
+
+def _described_params(machine: Machine, place: Place[Any]) -> Iterator[Candidate]:
+    event, state = place.name, _outer(place, 3)
+    params = machine.events[event].params if event in machine.events else {}
+    yield from (_part(name, "param", param) for name, param in params.items())
+    on = state.get("on", event)
+    if on and machine.ref.param not in params and any(inner.value == "setRef" for inner in on.walk()):
+        yield Candidate(machine.ref.param, "param", "The ref param, which `setRef` implies.")
+
+
+def _paths(folder: Folder, role: str, typed: str) -> Iterator[Candidate]:
+    inside = typed[: typed.rfind("/") + 1]
+    shows_hidden = typed.startswith(".", len(inside))
+    for name in sorted(folder.files.names(folder.path / inside)):
+        if name.startswith(".") and not shows_hidden:
+            continue
+        if folder.files.is_folder(folder.path / inside / name):
+            yield Candidate(f"{inside}{name}/", "folder")
+        elif name.endswith(".json") if role == "schema" else role == "prompt" and not name.endswith(_NO_PROMPTS):
+            yield Candidate(inside + name, "file")

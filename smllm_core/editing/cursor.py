@@ -1,0 +1,146 @@
+"""What belongs where the cursor is, on a line that may be blank or half typed.
+
+The word at the cursor is swapped for a marker, the line is finished in the few ways that make sense, and the ordinary
+parser and shape check say where the marker has landed.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from smllm_core.format.check import check_shape
+from smllm_core.format.machine import MACHINE
+from smllm_core.format.place import Place
+from smllm_core.syntax import layout
+from smllm_core.syntax.outline import CLOSERS, QUOTED, Outline
+from smllm_core.syntax.parser import parse
+from smllm_core.syntax.source import Source, Span
+from smllm_core.syntax.tree import Document, Mapping, Scalar
+
+MARKER = "\ue000"  # A private-use character, which is as good as a letter to YAML.
+
+_LONGEST_WORD = 300
+_WORD_START = re.compile(r"""[^\s,\[\]{}"']*\Z""")
+_WORD_END = re.compile(r"""(?:[^\s,\[\]{}"':]|:(?=[^\s,\[\]{}"']))*""")
+_COLON = re.compile(r"""["']?[ \t]*:(?![^\s,\[\]{}"'])""")
+_OPEN_QUOTE = re.compile(rf"""(?!{QUOTED})["']""")
+
+
+class KeySlot(NamedTuple):
+    """The cursor is on a key of `map`."""
+
+    map: Place[Any]
+    key: Scalar
+    has_colon: bool
+    comma: str
+    """What has to follow a new entry, because another one comes directly after the cursor."""
+
+
+class ValueSlot(NamedTuple):
+    """The cursor is in the string at `place`; `whole` when the word at the cursor is all of it."""
+
+    place: Place[Any]
+    whole: bool
+    space: str
+    """What has to come before a new value, because the cursor touches a colon."""
+    comma: str
+
+
+class Cursor(NamedTuple):
+    word: Span
+    key: KeySlot | None
+    value: ValueSlot | None
+
+
+def cursor_at(source: Source, offset: int, broken: bool) -> Cursor:
+    """`broken` says that the text has a syntax error, which then need not be the cursor's."""
+    text, line = source.text, layout.line_around(source, offset)
+    typed = _WORD_START.search(text, max(line.start, offset - _LONGEST_WORD), offset)
+    rest = _WORD_END.match(text, offset, min(line.end, offset + _LONGEST_WORD))
+    assert typed and rest  # Both may be empty.
+    touches_colon = typed[0].endswith(":")
+    word = Span(offset if touches_colon else typed.start(), rest.end())
+    before, after = text[line.start : word.start], text[word.end : line.end]
+    if before.lstrip().startswith("#") or typed[0].startswith(("*", "&", "!", "#")) or MARKER in text:
+        return Cursor(word, None, None)
+
+    space, has_colon = " " * touches_colon, _COLON.match(after) is not None
+    starts_line = not before.strip(" \t-\"'")
+    follows = re.match(r"""[ \t]+[^\s,\]}#]""", after) or (word.start == word.end and after[:1] in ("{", "[", '"'))
+    comma = "," if follows and before.rstrip().endswith(("{", "[", ",")) else ""
+    probe = _Probe(source, line, before + space, broken)
+    # Alone on its line, a word may become a key or a value.
+    as_key = probe.find(f":{after}") if starts_line and not has_colon and not after.partition("#")[0].strip() else None
+    found = probe.find(comma + after) if as_key is None or before.strip() or _is_in_brackets(as_key) else None
+
+    key = value = None
+    for place in filter(None, (as_key, found)):
+        if isinstance(place.node, Mapping):
+            if not _is_in_brackets(place):
+                key = KeySlot(place, place.node.entries[MARKER].key, has_colon, comma)
+        elif isinstance(place.node, Scalar):
+            value = ValueSlot(place, place.node.text == MARKER, space, comma)
+    return Cursor(word, key, value)
+
+
+def _is_in_brackets(place: Place[Any]) -> bool:
+    """Whether it is a map without braces, as in `[a: b]`."""
+    node = place.node
+    return isinstance(node, Mapping) and node.flow and not place.document.source.text.startswith("{", node.start)
+
+
+class _Probe:
+    def __init__(self, source: Source, line: Span, before: str, broken: bool) -> None:
+        self._source, self._line, self._before, self._broken = source, line, before, broken
+
+    def find(self, after: str) -> Place[Any] | None:
+        """The map that has the marker as a key, or the string that holds it, when the line goes on with `after`."""
+        text, line = self._source.text, self._before + MARKER + after
+        head, tail = text[: self._line.start], text[self._line.end :]
+        for above, below in dict.fromkeys([_nearby(head, line, tail), (head, tail)]):
+            documents = []
+            for ending in dict.fromkeys(_endings(above, line, below)):
+                documents.append(parse(Source(self._source.path, above + line + ending + below)))
+                if not documents[-1].problems:
+                    return _marked(documents[-1])
+            if self._broken and (place := next(filter(None, map(_marked, reversed(documents))), None)):
+                return place
+        return None
+
+
+def _marked(document: Document) -> Place[Any] | None:
+    root, _ = check_shape(document, MACHINE)
+    found = None
+    for place in root.walk() if root else ():
+        node = place.node
+        is_key = isinstance(node, Mapping) and MARKER in node.entries and not node.entries[MARKER].merged_by
+        if not place.alias and (is_key or (isinstance(node, Scalar) and MARKER in node.text)):
+            found = place  # The last one is the item itself, where an only item stands for a list.
+    return found
+
+
+def _nearby(head: str, line: str, tail: str) -> tuple[str, str]:
+    """The text before and after the line, cut down to its state or other second-level entry."""
+    outline = Outline(text := head + line + tail)
+    here = outline.at(len(head))
+    chain = [here, *outline.parents(here)]
+    if len(chain) < 3 or not chain[-1].key or chain[-1].tokens:
+        return head, tail
+    top, entry = chain[-1], chain[-2]
+    end = max(outline.last_child(entry, entry.column).end, len(head) + len(line))
+    return f"{text[top.start : top.end]}\n{head[entry.start :]}", text[len(head) + len(line) : end]
+
+
+def _endings(above: str, line: str, below: str) -> Iterator[str]:
+    """Nothing; what the line leaves open; what it and the lines around it leave open."""
+    yield ""
+    tokens = Outline(line)[0].tokens
+    quote = tokens[-1][0][0] if tokens and _OPEN_QUOTE.match(tokens[-1][0]) else ""
+    for text in (line, above + line + quote + below):
+        outline, closers = Outline(text), list[str]()
+        for token in (token[0] for index in range(len(outline)) for token in outline[index].tokens):
+            if token in CLOSERS:
+                closers.append(CLOSERS[token])
+            elif closers[-1:] == [token]:
+                closers.pop()
+        yield f"{quote} {''.join(reversed(closers))}"
