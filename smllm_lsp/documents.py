@@ -1,0 +1,55 @@
+"""A text that the editor has open."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from lsprotocol import types as lsp
+from pygls.uris import to_fs_path
+
+from smllm_core.files import absolute
+from smllm_core.syntax.source import Source
+from smllm_lsp.positions import Positions
+
+_LOOKS_LIKE_A_MACHINE = re.compile(r"""\b(?:smllm|initial|states)["']?[ \t]*:""")
+
+
+def path_of(uri: str) -> Path:
+    """One path for all spellings of a URI. It is relative for a document that has no place on disk."""
+    path = Path(to_fs_path(uri) or uri)
+    return absolute(path) if path.is_absolute() else path
+
+
+class Document:
+    """One version; an edit makes a new one."""
+
+    def __init__(self, item: lsp.TextDocumentItem, encoding: str) -> None:
+        self.uri, self.version, self.language, self.text = item.uri, item.version, item.language_id, item.text
+        self.path = path_of(item.uri)
+        self.source = Source(self.path, item.text)
+        self._encoding = encoding
+
+    @cached_property
+    def positions(self) -> Positions:
+        return Positions(self.source, self._encoding, counts_bom=True)
+
+    @property
+    def on_disk(self) -> bool:
+        return self.path.is_absolute()
+
+    @property
+    def says_it_is_a_machine(self) -> bool:
+        if self.path.name.partition("?")[0].endswith(".smllm.yaml") or self.language == "smllm":
+            return True
+        is_untitled = self.uri.startswith("untitled:") and "." not in self.path.name
+        return is_untitled and _LOOKS_LIKE_A_MACHINE.search(self.text) is not None
+
+    def changed(self, change: lsp.TextDocumentContentChangeEvent, version: int) -> "Document":
+        text = change.text
+        if isinstance(change, lsp.TextDocumentContentChangePartial):
+            start, end = (self._offset_in_text(at) for at in sorted((change.range.start, change.range.end)))
+            text = self.text[:start] + text + self.text[end:]
+        return Document(lsp.TextDocumentItem(self.uri, self.language, version, text), self._encoding)
+
+    def _offset_in_text(self, position: lsp.Position) -> int:
+        return self.positions.offset(position) + len(self.source.bom) if position.line or position.character else 0

@@ -1,0 +1,1 @@
+"""One module for each request, or for a few that belong together."""

@@ -1,0 +1,64 @@
+"""Completion."""
+
+from lsprotocol import types as lsp
+
+from smllm_core.editing.completion import Completion, complete
+from smllm_core.report.visible import visible
+from smllm_core.syntax import layout
+from smllm_lsp.context import Context
+
+TRIGGERS = ("$", "/", "{", "[")
+
+_ITEM = "textDocument.completion.completionItem"
+_Kind = lsp.CompletionItemKind
+# The second of each pair is for clients that know only the protocol's first kinds.
+_KINDS = {
+    "key": (_Kind.Property, _Kind.Property),
+    "word": (_Kind.EnumMember, _Kind.Value),
+    "constant": (_Kind.Constant, _Kind.Value),
+    "state": (_Kind.Class, _Kind.Class),
+    "event": (_Kind.Event, _Kind.Method),
+    "param": (_Kind.Field, _Kind.Field),
+    "file": (_Kind.File, _Kind.File),
+    "folder": (_Kind.Folder, _Kind.File),
+    "variable": (_Kind.Variable, _Kind.Variable),
+    "snippet": (_Kind.Snippet, _Kind.Snippet),
+}
+
+
+def completion(context: Context, params: lsp.CompletionParams) -> lsp.CompletionList:
+    offset, source = context.offset(params.position), context.document.source
+    is_readable = context.machine or context.analysis.source.text == source.text
+    found = complete(source, context.machine, offset) if offset is not None and is_readable else []
+    if not context.client.can(f"{_ITEM}.snippetSupport"):
+        found = [each for each in found if each.kind != "snippet"]
+    return lsp.CompletionList(False, [_item(context, each, f"{rank:04}") for rank, each in enumerate(found)])
+
+
+def _item(context: Context, found: Completion, rank: str) -> lsp.CompletionItem:
+    kind, fallback = _KINDS[found.kind]
+    item = lsp.CompletionItem(
+        visible(found.label),
+        kind=kind if kind in context.client.values("textDocument.completion.completionItemKind.valueSet") else fallback,
+        documentation=found.doc or None,
+        sort_text=rank,
+    )
+    text = found.text
+    if found.kind == "snippet":
+        item.insert_text_format = lsp.InsertTextFormat.Snippet
+        text = _indented(context, item, found)
+    item.text_edit = lsp.TextEdit(context.positions.range(found.span), text)
+    return item
+
+
+def _indented(context: Context, item: lsp.CompletionItem, found: Completion) -> str:
+    """Editors put the line's indentation before a snippet's later lines, unless they say otherwise."""
+    client, source, margin = context.client, context.document.source, ""
+    modes = client.values(f"{_ITEM}.insertTextModeSupport.valueSet")
+    default = client.given("capabilities.textDocument.completion.insertTextMode")
+    if lsp.InsertTextMode.AdjustIndentation in modes:
+        item.insert_text_mode = lsp.InsertTextMode.AdjustIndentation
+    elif lsp.InsertTextMode.AsIs in (*modes, default):
+        item.insert_text_mode = lsp.InsertTextMode.AsIs if modes else None
+        margin = source[layout.margin(source, found.span.start)]
+    return found.text.replace("\n", source.newline + margin)

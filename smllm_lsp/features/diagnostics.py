@@ -1,0 +1,81 @@
+"""Findings as diagnostics."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lsprotocol import types as lsp
+
+from smllm_core.findings import Finding, Location, ordered
+from smllm_core.report.visible import visible
+from smllm_lsp.connection import Connection
+from smllm_lsp.context import Translator
+from smllm_lsp.documents import Document
+from smllm_lsp.workspace import Workspace
+
+_SEVERITIES = {
+    "error": lsp.DiagnosticSeverity.Error,
+    "warning": lsp.DiagnosticSeverity.Warning,
+    "info": lsp.DiagnosticSeverity.Information,
+}
+
+
+class Publisher:
+    def __init__(self, workspace: Workspace, connection: Connection) -> None:
+        self._workspace, self._connection = workspace, connection
+        self._shown: set[Path] = set()
+        self._last_warning = ""
+
+    def publish(self, document: Document) -> None:
+        try:
+            findings = self._workspace.findings(document)
+            diagnostics = list(_diagnostics(Translator(self._workspace), document.path, findings or ()))
+        except Exception:
+            self._connection.log_bug("a check")
+            findings = None
+        if findings is None:
+            self.clear(document)
+        else:
+            self._shown.add(document.path)
+            self._send(lsp.PublishDiagnosticsParams(document.uri, diagnostics, document.version))
+            self._warn_of_settings(document)
+
+    def clear(self, document: Document) -> None:
+        if document.path in self._shown:
+            self._shown.remove(document.path)
+            self._send(lsp.PublishDiagnosticsParams(document.uri, []))
+
+    def _warn_of_settings(self, document: Document) -> None:
+        """A `lint.toml` that is not open has no other way to show why it silences nothing."""
+        for fault in self._workspace.bad_settings(document.path):
+            text = visible(f"{fault.file} is not in use: {fault.message}")
+            if fault.file not in self._workspace.documents and text != self._last_warning:
+                self._last_warning = text
+                self._connection.notify(lsp.WINDOW_SHOW_MESSAGE, lsp.ShowMessageParams(lsp.MessageType.Warning, text))
+
+    def _send(self, params: lsp.PublishDiagnosticsParams) -> None:
+        self._connection.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+
+def _diagnostics(translator: Translator, path: Path, findings: Iterable[Finding]) -> Iterator[lsp.Diagnostic]:
+    for finding in ordered(findings):
+        if finding.file == path:
+            yield diagnostic(translator, finding)
+        elif finding.rule == "FMT-6":
+            # A file that cannot be read has no buffer to show this in, so it goes on the config's entry.
+            entries = (other.location for other in finding.related if other.location.file == path)
+            yield from (_at(translator, finding, entry) for entry in entries)
+
+
+def diagnostic(translator: Translator, finding: Finding) -> lsp.Diagnostic:
+    shown = _at(translator, finding, finding.location)
+    if finding.related and translator.client.can("textDocument.publishDiagnostics.relatedInformation"):
+        shown.related_information = [
+            lsp.DiagnosticRelatedInformation(translator.location(other.location), other.message)
+            for other in finding.related
+        ]
+    return shown
+
+
+def _at(translator: Translator, finding: Finding, location: Location) -> lsp.Diagnostic:
+    within = translator.location(location).range
+    return lsp.Diagnostic(within, visible(finding.text), _SEVERITIES[finding.level], finding.rule, source="smllm")

@@ -1,0 +1,45 @@
+"""The `smllm-lsp` command."""
+
+import gc
+import os
+import sys
+from argparse import SUPPRESS
+
+from smllm_core.cli.arguments import Parser, UsageError
+from smllm_core.report.visible import visible
+from smllm_core.version import __version__
+
+_EXAMPLE = """\
+An editor starts this command, and talks to it on standard input and output.
+
+example, for Neovim:
+  vim.lsp.start({ name = 'smllm', cmd = { 'smllm-lsp' } })"""
+
+
+def main() -> int:
+    parser = Parser(prog="smllm-lsp", description="The language server for smllm machine files.", epilog=_EXAMPLE)
+    parser.add_argument("-V", "--version", action="version", version=f"smllm-lsp {__version__}")
+    parser.add_argument("--stdio", action="store_true", help="has no effect; some editors add it")
+    parser.add_argument("--clientProcessId", help=SUPPRESS)
+    try:
+        parser.parse(sys.argv[1:])
+    except UsageError as error:
+        print(f"error: {visible(str(error))}", file=sys.stderr)
+        return 2
+    try:
+        status = _serve()
+    except (KeyboardInterrupt, BrokenPipeError):
+        status = 1
+    # A thread may still be waiting for input, and would hold up an orderly exit.
+    os._exit(status)
+
+
+def _serve() -> int:
+    # Whatever a library prints must not get between the messages.
+    output, sys.stdout = sys.stdout.buffer, sys.stderr
+    # Modules live for good, and an analysis makes many objects that all die together: collect seldom.
+    gc.set_threshold(50_000, 2, 2)
+    from smllm_lsp.server import Server
+
+    gc.freeze()
+    return Server(sys.stdin.buffer, output).serve()

@@ -1,0 +1,68 @@
+"""Text for a hover, as Markdown or plain. Whatever an author wrote stays text in both."""
+
+import re
+from collections.abc import Sequence
+
+from lsprotocol import types as lsp
+
+from smllm_core.report.visible import visible
+
+_LONGEST_CODE = 100
+_LONGEST_LINE = 500
+_MOST_ITEMS = 12
+_SPECIAL = re.compile(r"[\\`*_\[\]<>&|~$]|^[#+=-]|(?<=\d)[.)](?= )|(?<=www)\.|:(?=//)|@")
+
+
+class Markup:
+    """Collects paragraphs. Each takes finished text, so an author's words must pass through `text` or `code`."""
+
+    def __init__(self, markdown: bool) -> None:
+        self._markdown = markdown
+        self._paragraphs: list[str] = []
+
+    def text(self, words: str) -> str:
+        words = _one_line(words, _LONGEST_LINE)
+        return _SPECIAL.sub(r"\\\g<0>", words) if self._markdown else words
+
+    def code(self, words: str) -> str:
+        words = _one_line(words, _LONGEST_CODE) or '""'
+        if not self._markdown:
+            return words
+        ticks, pad = _ticks(words, 1), " " * ("`" in words)
+        return f"{ticks}{pad}{words}{pad}{ticks}"
+
+    def bold(self, ours: str) -> str:
+        return f"**{ours}**" if self._markdown else ours
+
+    def paragraph(self, *pieces: str | None) -> None:
+        if line := " ".join(filter(None, pieces)):
+            self._paragraphs.append(line)
+
+    def items(self, lines: Sequence[str], most: int = _MOST_ITEMS) -> None:
+        shown = lines if len(lines) <= most else [*lines[: most - 1], f"… and {len(lines) - most + 1} more"]
+        self.paragraph("\n".join(f"- {line}" for line in shown))
+
+    def block(self, lines: Sequence[str]) -> None:
+        body = "\n".join(_cut(visible(line.expandtabs(4)), _LONGEST_LINE) for line in lines)
+        fence = _ticks(body, 3)
+        self.paragraph(f"{fence}text\n{body}\n{fence}" if self._markdown else body)
+
+    def content(self) -> lsp.MarkupContent | None:
+        kind = lsp.MarkupKind.Markdown if self._markdown else lsp.MarkupKind.PlainText
+        return lsp.MarkupContent(kind, "\n\n".join(self._paragraphs)) if self._paragraphs else None
+
+
+def first_lines(lines: Sequence[str], most: int) -> Sequence[str]:
+    return lines if len(lines) <= most else [*lines[: most - 1], f"… {len(lines) - most + 1} more lines"]
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _one_line(text: str, longest: int) -> str:
+    return visible(_cut(" ".join(text.split()), longest))
+
+
+def _cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}…"

@@ -1,0 +1,124 @@
+"""The simulator's view of a state or an event, short enough for a hover."""
+
+from collections.abc import Iterator
+
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Choices, Command, State, Transition
+from smllm_core.simulator.actions import guard_text, run_text
+from smllm_core.simulator.offers import Offer, declared_offer
+from smllm_core.simulator.preview import Outcome, action_text, preview_choices, state_block
+from smllm_core.simulator.search import NoWay, find_way
+from smllm_core.simulator.steps import Step
+from smllm_core.simulator.text import param_line
+from smllm_core.syntax.source import LINE_END
+from smllm_lsp.markup import Markup, first_lines
+
+_SEARCH_LIMIT = 2_000
+_PROMPT_LINES = 14
+_EVENT_LINES = 20
+_MOST_STEPS = 8
+_MOST_OUTCOMES = 6
+
+
+def describe_state(out: Markup, machine: Machine, state: State) -> None:
+    roles = [*machine.roles(state), *["left at once"] * state.transient]
+    out.paragraph(out.bold("State"), out.code(state.name), *(f"· {role}" for role in roles))
+    out.paragraph(out.text(state.description.value) if state.description else None)
+    block = _shortened(state_block(machine, state))
+    if not state.transient or "<instructions>" in block:
+        out.block(block)
+    out.paragraph(out.bold("Shortest way in:"), _way_in(out, machine, state))
+    if ways := [_way_out(out, machine, choices) for choices in state.on.values()]:
+        out.paragraph(out.bold("Ways out:"))
+        out.items(ways)
+    if state.always:
+        describe_outcomes(out, machine, state, state.always)
+
+
+def describe_event(out: Markup, machine: Machine, name: str) -> None:
+    _describe_offer(out, declared_offer(machine, name))
+    if handlers := [state for state in machine.states.values() if name in state.on]:
+        out.paragraph(out.bold("Handled in:"))
+        out.items([f"{out.code(state.name)} {_targets(out, state.on[name])}" for state in handlers])
+
+
+def describe_choices(out: Markup, machine: Machine, state: State, choices: Choices) -> None:
+    if offer := preview_choices(machine, state, choices).offer:
+        _describe_offer(out, offer, f"in {out.code(state.name)}")
+    describe_outcomes(out, machine, state, choices)
+
+
+def describe_outcomes(out: Markup, machine: Machine, state: State, choices: Choices) -> None:
+    outcomes = preview_choices(machine, state, choices).outcomes
+    for index, outcome in enumerate(outcomes[:_MOST_OUTCOMES]):
+        result = f"→ {out.code(outcome.target)}" if outcome.target else f"stays in {out.code(state.name)}"
+        if outcome.guard:
+            out.paragraph(out.bold("Else if" if index else "If"), _guard(out, outcome.transition), "passes:", result)
+        else:
+            out.paragraph(out.bold("Otherwise:" if index else "Always:"), result)
+        out.items(list(_actions(out, outcome)), most=8)
+    if len(outcomes) > _MOST_OUTCOMES:
+        out.paragraph(f"… and {len(outcomes) - _MOST_OUTCOMES} more outcomes")
+
+
+def _describe_offer(out: Markup, offer: Offer, where: str | None = None) -> None:
+    out.paragraph(out.bold("Host event" if offer.host else "Event"), out.code(offer.event), where)
+    out.paragraph(offer.description and out.text(offer.description))
+    out.items([out.text(param_line(param)) for param in offer.params])
+
+
+def _shortened(block: str) -> list[str]:
+    lines = LINE_END.split(block.removesuffix("\n"))
+    events = len(lines) - lines[::-1].index("<events>") if "<events>" in lines else len(lines)
+    if "</instructions>" in lines[:events]:
+        start, end = lines.index("<instructions>") + 1, events - 1 - lines[events - 1 :: -1].index("</instructions>")
+        head = [*lines[:start], *first_lines(lines[start:end], _PROMPT_LINES), *lines[end:events]]
+    else:
+        head = lines[:events]
+    return [*head, *first_lines(lines[events:-2], _EVENT_LINES), *lines[events:][-2:]]
+
+
+def _way_in(out: Markup, machine: Machine, state: State) -> str:
+    way = find_way(machine, state.name, _SEARCH_LIMIT)
+    if isinstance(way, NoWay):
+        return (
+            "too far to find here; try " + out.code("smllm simulate --to")
+            if way.kind == "limit"
+            else out.text(way.reason)
+        )
+    steps = [_step(out, step) for step in way.steps]
+    if len(steps) > _MOST_STEPS:
+        steps[3:-3] = [f"{len(steps) - 6} more steps"]
+    return " → ".join(steps)
+
+
+def _step(out: Markup, step: Step) -> str:
+    results = ", ".join("passes" if passed else "fails" for passed in step.guards)
+    shown = out.code(str(step) if step.event == "enter" else step.event)
+    return f"{shown} (guard {results})" if results else shown
+
+
+def _way_out(out: Markup, machine: Machine, choices: Choices) -> str:
+    event = choices.event or ""
+    return f"{out.code(event)}{' (host)' * machine.is_host_event(event)} {_targets(out, choices)}"
+
+
+def _targets(out: Markup, choices: Choices) -> str:
+    parts = []
+    for transition in choices.transitions[:_MOST_OUTCOMES]:
+        target = f"→ {out.code(transition.target.value)}" if transition.target else "stays"
+        parts.append(f"{target} if {_guard(out, transition)}" if transition.guard else target)
+    return ", else ".join(parts) + ", …" * (len(choices.transitions) > _MOST_OUTCOMES)
+
+
+def _guard(out: Markup, transition: Transition) -> str:
+    guard = transition.guard
+    assert guard
+    return out.code(run_text(guard) if isinstance(guard, Command) else guard_text(guard))
+
+
+def _actions(out: Markup, outcome: Outcome) -> Iterator[str]:
+    for actions in outcome.actions:
+        when = {"exit": "on exit", "transition": "on the way", "entry": "on entry"}[actions.phase]
+        for kind, detail in map(action_text, actions.actions):
+            yield f"{when}: {kind} {out.code(detail)}" if detail else f"{when}: {kind}"

@@ -1,0 +1,116 @@
+"""The server's life: start, documents, the order of work, and the end."""
+
+from functools import partial
+from typing import BinaryIO, Literal
+
+from lsprotocol import types as lsp
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidRequest,
+    JsonRpcParseError,
+    JsonRpcRequestCancelled,
+    JsonRpcServerNotInitialized,
+)
+
+from smllm_core.version import __version__
+from smllm_lsp.client import Client
+from smllm_lsp.connection import Connection, Handler
+from smllm_lsp.documents import Document, path_of
+from smllm_lsp.features.diagnostics import Publisher
+from smllm_lsp.inbox import Closed, Inbox, Unparsable
+from smllm_lsp.requests import REQUESTS, capabilities
+from smllm_lsp.watching import Watchers
+from smllm_lsp.workspace import Workspace
+
+
+class Server:
+    """Works on one thread. Diagnostics wait while edits do, so versions that are already outdated are skipped."""
+
+    def __init__(self, input: BinaryIO, output: BinaryIO) -> None:
+        self._inbox, self._connection = Inbox(input), Connection.open(output)
+        self._phase: Literal["new", "running", "shut down"] = "new"
+        self._workspace = workspace = Workspace(Client())
+        self._publisher = Publisher(workspace, self._connection)
+        self._watchers = Watchers(workspace, self._connection)
+        self._handlers = {
+            lsp.INITIALIZE: Handler(object, self._initialize),
+            lsp.INITIALIZED: Handler(object, lambda _: self._watchers.start()),
+            lsp.SHUTDOWN: Handler(object, self._shut_down),
+            lsp.TEXT_DOCUMENT_DID_OPEN: Handler(lsp.DidOpenTextDocumentParams, self._open),
+            lsp.TEXT_DOCUMENT_DID_CHANGE: Handler(lsp.DidChangeTextDocumentParams, self._change),
+            lsp.TEXT_DOCUMENT_DID_SAVE: Handler(object, lambda _: workspace.look_again()),
+            lsp.TEXT_DOCUMENT_DID_CLOSE: Handler(lsp.DidCloseTextDocumentParams, self._close),
+            lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES: Handler(lsp.DidChangeWatchedFilesParams, self._watchers.changed),
+            lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: Handler(lsp.DidChangeWorkspaceFoldersParams, self._move_roots),
+            **{
+                method: Handler(request.params, partial(request.run, workspace)) for method, request in REQUESTS.items()
+            },
+        }
+
+    def serve(self) -> int:
+        """Runs until `exit` or the end of the input, and gives the exit status."""
+        while True:
+            match message := self._inbox.next():
+                case {"method": lsp.EXIT}:
+                    break
+                case {"method": str(method), "id": int() | str() as request}:
+                    self._catch_up()
+                    if refusal := self._refusal(method, request):
+                        self._connection.refuse(request, refusal)
+                    else:
+                        self._connection.dispatch(message, self._handlers)
+                case {"method": str()} if self._phase != "running":
+                    continue
+                case _ if message is Closed:
+                    self._catch_up()
+                    break
+                case _ if message is Unparsable:
+                    self._connection.refuse(None, JsonRpcParseError("the message is not JSON"))
+                case _:
+                    self._connection.dispatch(message, self._handlers)
+            if self._inbox.is_empty():
+                self._catch_up()
+        return 0 if self._phase == "shut down" else 1
+
+    def _refusal(self, method: str, request: int | str) -> JsonRpcException | None:
+        if self._phase == "new":
+            return None if method == lsp.INITIALIZE else JsonRpcServerNotInitialized("send `initialize` first")
+        if self._phase == "shut down" or method == lsp.INITIALIZE:
+            return JsonRpcInvalidRequest(f"the server is already {self._phase}")
+        return JsonRpcRequestCancelled("cancelled") if self._inbox.has_cancellation(request) else None
+
+    def _catch_up(self) -> None:
+        for document in self._workspace.unchecked() if self._phase == "running" else ():
+            if self._inbox.has_edit():
+                return
+            self._publisher.publish(document)
+        self._watchers.follow()
+
+    def _initialize(self, params: object) -> lsp.InitializeResult:
+        client = self._workspace.client = Client(params)
+        folders = client.given("workspaceFolders") or [{"uri": client.given("rootUri")}]
+        self._workspace.roots = {path_of(folder["uri"]) for folder in folders if folder.get("uri")}
+        self._phase = "running"
+        return lsp.InitializeResult(capabilities(client), lsp.ServerInfo("smllm-lsp", __version__))
+
+    def _shut_down(self, _: object) -> None:
+        self._phase = "shut down"
+
+    def _open(self, params: lsp.DidOpenTextDocumentParams) -> None:
+        self._workspace.put(Document(params.text_document, self._workspace.client.encoding))
+        self._workspace.look_again()  # Not every client watches files.
+
+    def _change(self, params: lsp.DidChangeTextDocumentParams) -> None:
+        if document := self._workspace.document(params.text_document.uri):
+            for change in params.content_changes:
+                document = document.changed(change, params.text_document.version)
+            self._workspace.put(document)
+
+    def _close(self, params: lsp.DidCloseTextDocumentParams) -> None:
+        if document := self._workspace.document(params.text_document.uri):
+            self._workspace.remove(document)
+            self._publisher.clear(document)
+
+    def _move_roots(self, params: lsp.DidChangeWorkspaceFoldersParams) -> None:
+        self._workspace.roots -= {path_of(folder.uri) for folder in params.event.removed}
+        self._workspace.roots |= {path_of(folder.uri) for folder in params.event.added}

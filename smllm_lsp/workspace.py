@@ -1,0 +1,116 @@
+"""The open documents, and what is known about them until one of the files that it rests on changes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from smllm_core.files import Files, Unreadable, from_text
+from smllm_core.findings import Finding
+from smllm_core.project.analysis import Analysis, analyse, analyse_file, unreadable
+from smllm_core.project.check import assemble, listed_files
+from smllm_core.project.config import read_config
+from smllm_core.project.discovery import configs_about
+from smllm_core.project.settings import SETTINGS, settings_faults, settings_for
+from smllm_lsp.client import Client
+from smllm_lsp.documents import Document, path_of
+
+T = TypeVar("T")
+
+
+class _Known(NamedTuple, Generic[T]):
+    value: T
+    looks: list[Files]
+
+
+class Workspace:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.roots: set[Path] = set()
+        self.documents: dict[Path, Document] = {}
+        self._analyses: dict[Path, _Known[Analysis]] = {}
+        self._findings: dict[Path, _Known[list[Finding] | None]] = {}
+
+    def document(self, uri: str) -> Document | None:
+        return self.documents.get(path_of(uri))
+
+    def files(self) -> Files:
+        return Files({path: document.text for path, document in self.documents.items() if document.on_disk})
+
+    # Changes
+
+    def put(self, document: Document) -> None:
+        self.documents.pop(document.path, None)
+        self.documents[document.path] = document
+        self._forget(lambda path, look: path == document.path or document.path in look.seen)
+
+    def remove(self, document: Document) -> None:
+        del self.documents[document.path]
+        self._forget(lambda path, _: path not in self.documents)
+        self.look_again()
+
+    def look_again(self) -> None:
+        """Forgets what the disk no longer bears out."""
+        now = self.files()
+        self._forget(lambda _, look: not look.agrees_with(now))
+
+    def seen(self) -> set[Path]:
+        """Every file and folder that a result rests on."""
+        known: list[_Known[Any]] = [*self._analyses.values(), *self._findings.values()]
+        return {path for each in known for look in each.looks for path in look.seen}
+
+    def unchecked(self) -> list[Document]:
+        """The documents whose diagnostics are due, the one that changed last first."""
+        return [document for path, document in reversed(self.documents.items()) if path not in self._findings]
+
+    def _forget(self, is_stale: Callable[[Path, Files], bool]) -> None:
+        stores: list[dict[Path, _Known[Any]]] = [self._analyses, self._findings]
+        for store in stores:
+            for path in [path for path, known in store.items() if any(is_stale(path, look) for look in known.looks)]:
+                del store[path]
+
+    # Results
+
+    def analysis(self, path: Path) -> Analysis:
+        if path not in self._analyses:
+            files = self.files()
+            analysis = analyse_file(path, files) if path.is_absolute() else _without_disk(self.documents[path])
+            self._analyses[path] = _Known(analysis, [files])
+        return self._analyses[path].value
+
+    def bad_settings(self, path: Path) -> list[Finding]:
+        """The fault of a `lint.toml` that the machine's analysis had to do without."""
+        return settings_faults(self._analyses[path].looks[0]) if path in self._analyses else []
+
+    def is_machine(self, document: Document) -> bool:
+        return document.says_it_is_a_machine or (
+            self.findings(document) is not None and document.path.suffix != ".toml"
+        )
+
+    def findings(self, document: Document) -> list[Finding] | None:
+        """What `validate` says of the document and its project; None when the document is not ours to check."""
+        if document.path not in self._findings:
+            # Entered first, so that a check which raises is not tried again and again.
+            known = self._findings[document.path] = _Known(None, [self.files()])
+            self._findings[document.path] = known._replace(value=self._check(document, known.looks))
+        return self._findings[document.path].value
+
+    def _check(self, document: Document, looks: list[Files]) -> list[Finding] | None:
+        files, path = looks[0], document.path
+        if path.parts[-2:] == SETTINGS.parts:
+            fault = settings_for(path.parent.parent, files).fault
+            return [fault] if fault else []
+        paths = configs_about(path, files) if document.on_disk else []
+        configs = [read_config(config, files) for config in paths]
+        machines = listed_files(configs)
+        in_project = path in paths or path in machines
+        if not (in_project or document.says_it_is_a_machine):
+            return None
+        analyses = {machine: self.analysis(machine) for machine in (machines if in_project else [path])}
+        looks += (look for machine in analyses for look in self._analyses[machine].looks)
+        findings = assemble(configs, analyses, files).findings if in_project else []
+        return [*findings, *analyses[path].findings] if path in analyses else findings
+
+
+def _without_disk(document: Document) -> Analysis:
+    source = from_text(document.path, document.text)
+    return unreadable(document.path, source) if isinstance(source, Unreadable) else analyse(source, None)

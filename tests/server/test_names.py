@@ -1,0 +1,243 @@
+"""Definition, references, highlights and rename."""
+
+import random
+import re
+import shutil
+from collections import Counter
+
+import attrs
+import pytest
+from cases import whole
+from editor import MACHINE
+from generated import ROOT
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+
+TEXT = whole("""
+meta:
+  smllm: 1
+  instance: { ref: { param: ticket } }
+  events:
+    done: { params: { type: object, properties: { commitNote: {} }, required: [commitNote] } }
+    drop: { params: { type: object, properties: { commitNote: {}, why: {} } } }
+  sharedActions:
+    - { states: [A, "B"], position: after, exit: &log { type: command, params: { run: 'log "$SMLLM_PARAM_TICKET"' } } }
+states:
+  A:
+    meta: { paramDescriptions: { done: { commitNote: One line., ticket: Which. } } }
+    entry: { type: prompt, params: { text: "When it is done, fire done. B comes next." } }
+    on:
+      done: # to B
+        - target: B
+          guard: { type: visits, params: { state: A, atLeast: 2 } }
+          actions: [setRef, { type: command, params: { run: 'git commit -m "${SMLLM_PARAM_COMMIT_NOTE}"' } }]
+        - { target: A, reenter: true }
+  B:
+    on: { done: Z, drop: Z, again: B }
+  Z:
+    type: final
+    entry: [*log, { type: prompt, params: { file: ./bye.md } }]
+""")
+FILES = {
+    "enter-B.md": "Check that it is done.\r\n😀 Fire `done` or fire drop.\r\n",
+    "bye.md": "Do not fire done again.",
+}
+
+
+def at(editor, marked, text=TEXT):
+    assert marked.replace("$0", "") in text
+    editor.save(FILES)
+    editor.open(text.replace(marked.replace("$0", ""), marked, 1))
+
+
+def shown(editor, locations):
+    """Each as `LINE TOKEN`, after its file's name unless that is the machine."""
+    places = [(editor.name(each.uri), each.range) for each in locations]
+    return sorted(
+        f"{name * (name != MACHINE)} {at.start.line + 1} {editor.token(at, name)}".strip() for name, at in places
+    )
+
+
+@pytest.mark.parametrize(
+    ("marked", "found"),
+    [
+        ("target: $0B", ["21 B"]),
+        ('"B$0"', ["21 B"]),
+        ("state: A$0", ["12 A"]),
+        ("{ do$0ne: Z", ["7 done"]),
+        ("fire do$0ne", ["7 done"]),
+        ("aga$0in", ["22 again"]),
+        ("required: [commit$0Note]", ["7 commitNote"]),
+        ("PARAM_COM$0MIT_NOTE", ["7 commitNote"]),
+        ("PARAM_TIC$0KET", ["5 ticket"]),
+        ("*l$0og", ["10 &log"]),
+        ("./by$0e.md", ["bye.md 1"]),
+        ("When $0it", []),
+    ],
+)
+def test_definition(editor, marked, found):
+    at(editor, marked)
+    assert shown(editor, editor.ask_at_cursor("definition")) == found
+
+
+@pytest.mark.parametrize(
+    ("marked", "found"),
+    [
+        ("  $0B:", ['10 "B"', "17 B", "22 B"]),
+        ("  do$0ne: {", ["13 done", "14 done", "16 done", "22 done", "enter-B.md 2 done"]),
+        ("{ commit$0Note: {} }", ["13 commitNote", "19 SMLLM_PARAM_COMMIT_NOTE", "7 commitNote"]),
+        ("{ commit$0Note: {}, why", []),
+        ("param: $0ticket", ["10 SMLLM_PARAM_TICKET", "13 ticket"]),
+        ("&$0log", ["25 *log"]),
+    ],
+)
+def test_references(editor, marked, found):
+    at(editor, marked)
+    assert shown(editor, editor.ask_at_cursor("references", context={"includeDeclaration": False})) == found
+    assert len(editor.ask_at_cursor("references", context={"includeDeclaration": True})) == len(found) + 1
+
+
+def test_highlights_stay_in_the_file(editor):
+    at(editor, "dr$0op: Z")
+    found = [(each.range.start.line + 1, each.kind) for each in editor.ask_at_cursor("documentHighlight")]
+    assert found == [(8, lsp.DocumentHighlightKind.Write), (22, lsp.DocumentHighlightKind.Read)]
+
+
+def test_names_work_beside_a_broken_line(editor):
+    at(editor, "target: $0B", TEXT.replace("    type: final", '    type: "fin'))
+    assert shown(editor, editor.ask_at_cursor("definition")) == ["21 B"]
+    editor.apply(editor.ask_at_cursor("rename", newName="C"))
+    assert "again: C" in editor.text()
+
+
+def renamed(editor, marked, new, text=TEXT):
+    at(editor, marked, text)
+    editor.apply(editor.ask_at_cursor("rename", newName=new))
+    return editor.text()
+
+
+def test_a_state_takes_its_prompt_along_and_is_quoted_where_needed(editor):
+    expected = TEXT.replace('"B"]', '"no"]').replace("target: B", 'target: "no"').replace("again: B", 'again: "no"')
+    assert renamed(editor, "  $0B:", "no") == expected.replace("  B:", "  no:")
+    assert editor.text("enter-no.md") == FILES["enter-B.md"]
+    assert not (editor.root / "enter-B.md").exists()
+
+
+def test_a_prompt_that_is_also_named_outright(editor):
+    assert "file: ./enter-C.md" in renamed(editor, "  $0B:", "C", TEXT.replace("bye.md", "enter-B.md"))
+
+
+def test_an_event_in_prose_only_where_it_is_fired(editor):
+    expected = TEXT.replace("done:", "finish:").replace("fire done", "fire finish")
+    assert renamed(editor, "{ do$0ne: Z", "finish") == expected
+    assert editor.text("enter-B.md") == FILES["enter-B.md"].replace("`done`", "`finish`")
+    assert editor.text("bye.md") == FILES["bye.md"]
+
+
+def test_a_param_with_its_variable(editor):
+    expected = (
+        TEXT.replace("commitNote", "title")
+        .replace("COMMIT_NOTE", "TITLE")
+        .replace("title: {}, why", "commitNote: {}, why")
+    )
+    assert renamed(editor, "PARAM_COM$0MIT_NOTE", "title") == expected
+
+
+def test_params_that_share_a_variable_are_renamed_together(editor):
+    text = TEXT.replace("PARAM_TICKET", "PARAM_COMMIT_NOTE")
+    assert "commitNote" not in renamed(editor, "required: [$0commitNote", "title", text)
+
+
+def test_the_ref_param(editor):
+    assert renamed(editor, "ti$0cket: Which", "issueId") == TEXT.replace("ticket", "issueId").replace(
+        "TICKET", "ISSUE_ID"
+    )
+
+
+def test_prepare(editor):
+    at(editor, "PARAM_COM$0MIT_NOTE")
+    prepared = editor.ask_at_cursor("prepareRename")
+    assert (editor.token(prepared.range), prepared.placeholder) == ("SMLLM_PARAM_COMMIT_NOTE", "commitNote")
+    at(editor, "When $0it")
+    assert editor.ask_at_cursor("prepareRename") is None
+    at(editor, "*l$0og")
+    with pytest.raises(JsonRpcException, match="only a state"):
+        editor.ask_at_cursor("prepareRename")
+
+
+@pytest.mark.parametrize(
+    ("marked", "new", "reason"),
+    [
+        ("  $0B:", "Z", "already uses the state `Z`"),
+        ("  $0B:", "IN REVIEW", "white space"),
+        ("  $0B:", "", "empty"),
+        ("  $0B:", "a/b", "slash"),
+        ("  $0A:", "OLD", "`enter-OLD.md` exists"),
+        ("aga$0in", "drop", "already uses the event"),
+        ("aga$0in", "yield", "built-in"),
+        ("aga$0in", "go.on", "use only letters"),
+        ("w$0hy", "commitNote", "already a param"),
+        ("w$0hy", "commit_note", "SMLLM_PARAM_COMMIT_NOTE"),
+        ("w$0hy", "ticket", "already a param"),
+        ("w$0hy", "state", "built-in"),
+        ("param: $0ticket", "why", "already a param"),
+    ],
+)
+def test_refusals(editor, marked, new, reason):
+    at(editor, marked)
+    editor.save({"enter-OLD.md": ""})
+    with pytest.raises(JsonRpcException, match=reason) as refusal:
+        editor.ask_at_cursor("rename", newName=new)
+    assert refusal.value.code == lsp.LSPErrorCodes.RequestFailed
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("meta: { smllm: 1, events: { $0yield: {} } }", "built-in"),
+        ("states:\n  A: { on: { go: Z } }\n  $0Z: {}\n  B:\n    onn: { go: Z }", "has an error"),
+        ("id: &name A\ninitial: *name\nstates: { $0A: {} }", "would break the machine"),
+        ("meta: { smllm: 1, events: { go: { params: { type: object, properties: { $0ref: {} } } } } }", "default name"),
+    ],
+)
+def test_names_that_cannot_be_renamed(editor, text, reason):
+    editor.open_machine(text)
+    with pytest.raises(JsonRpcException, match=reason):
+        editor.ask_at_cursor("rename", newName="x.y" if "&" in text else "other")
+
+
+def test_a_basic_client(basic):
+    at(basic, "  $0Z:")
+    edit = basic.ask_at_cursor("rename", newName="END")
+    assert (list(edit.changes), edit.document_changes) == ([basic.uri(MACHINE)], None)
+    at(basic, "  $0B:")
+    with pytest.raises(JsonRpcException, match=r"cannot rename `enter-B\.md`"):
+        basic.ask_at_cursor("rename", newName="C")
+
+
+def on_disk(editor):
+    return {path: path.read_bytes() for path in editor.root.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "file", sorted([*ROOT.glob("examples/.smllm/*.yaml"), *ROOT.glob("tests/machines/*/*.yaml")]), ids=lambda f: f.name
+)
+def test_a_rename_keeps_the_findings_and_can_be_undone(editor, file):
+    shutil.copytree(file.parent, editor.root, dirs_exist_ok=True)
+    rng, original, files = random.Random(file.name), file.read_text("utf-8"), on_disk(editor)
+    # A state that no path leads to, so that there is a finding to keep.
+    original = re.sub(r"^states:\n(?=(?:\s*#.*\n)*( +))", r"states:\n\1SPARE: {}\n", original, flags=re.M)
+    editor.open(original)
+    before = Counter(found.code for found in editor.diagnostics())
+    names = [each for top in editor.ask("documentSymbol") for each in (top, *top.children)]
+    names = [each for each in names if each.name not in ("always", "yield", "unmatched", "pause", "resume", "ref")]
+    for symbol in rng.sample(names, 8):
+        position = attrs.asdict(symbol.selection_range.start)
+        new = rng.choice(["yes", "404", "other-name", *["a,b", "計画"] * (symbol.kind == lsp.SymbolKind.Class)])
+        edit = editor.ask("rename", position=position, newName=new)
+        editor.apply(edit)
+        assert editor.text() != original
+        assert Counter(found.code for found in editor.diagnostics()) == before, (symbol.name, new)
+        moved = next(each for top in editor.ask("documentSymbol") for each in (top, *top.children) if each.name == new)
+        editor.apply(editor.ask("rename", position=attrs.asdict(moved.selection_range.start), newName=symbol.name))
+        assert (editor.text().replace('"', ""), on_disk(editor)) == (original.replace('"', ""), files)
