@@ -1,11 +1,13 @@
 """The typed machine, and what can be asked of it as a whole."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from smllm_core.files import Folder
+from smllm_core.format.machine import STATE
 from smllm_core.format.place import Place
 from smllm_core.model.graph import reachable
 from smllm_core.model.parts import (
@@ -217,6 +219,15 @@ class Machine:
         """Whether a mistake may hide the event's declaration, or what it has at these keys."""
         misplaced = event not in self.events and event in self.strays.keys
         return misplaced or self.at.unsure("meta", "events", event, *keys)
+
+    @cached_property
+    def broken_states(self) -> set[str]:
+        """The states that may have lost a part: to a syntax error, or to a key that is indented like a state."""
+        keys = (STATE.keys.keys() & self.states.keys()) - (self.reachable_states or set())
+        misplaced = (self.states[key].at.label.span for key in keys)
+        losses = [*misplaced, *self.at.document.dropped]
+        starts = sorted((state.at.label.span.start, name) for name, state in self.states.items()) if losses else []
+        return {starts[index - 1][1] for loss in losses if (index := bisect_left(starts, (loss.start, "")))}
 
     @cached_property
     def handlers_unsure(self) -> bool:

@@ -1,10 +1,11 @@
+import random
 import re
 
 import pytest
 from cases import read_cases
 from generated import ROOT
 
-from smllm_core import check_file
+from smllm_core import check_file, check_text
 from smllm_core.findings import edited
 
 CASES = list(read_cases(*(f"lints/{name}.cases" for name in ("graph", "variables", "commands", "names"))))
@@ -56,3 +57,14 @@ def test_a_word_in_a_prompt_file_is_a_related_location(tmp_path):
 @pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.name)
 def test_a_correct_machine_gets_no_warning(path):
     assert [found.text for found in check_file(path).findings if found.level != "info"] == []
+
+
+@pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.name)
+def test_one_slip_that_the_runtime_refuses_adds_no_lint(path):
+    rng, lines = random.Random(path.name), path.read_text("utf-8-sig").split("\n")
+    slips = [lambda line: line[2:], lambda line: "  " + line, lambda line: re.sub(r"\w(?=:|$)", "q", line, count=1)]
+    for index in rng.sample(range(len(lines)), 12):
+        text = "\n".join([*lines[:index], rng.choice(slips)(lines[index]), *lines[index + 1 :]])
+        found = [(f.level, f.rule) for f in check_text(text, path).findings]
+        if any(level == "error" for level, _ in found):
+            assert not [rule for _, rule in found if rule.startswith("LINT")], lines[index]

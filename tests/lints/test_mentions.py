@@ -44,3 +44,8 @@ def test_the_words_that_name_events(text, names):
 )
 def test_negation(text, negated):
     assert [each.negated for each in mentions(text)] == negated
+
+
+def test_who_fires():
+    text = "The host checks it, and fires a. Wait for the host to fire b. Restart the host and fire c."
+    assert [each.by_host for each in mentions(text)] == [True, True, False]

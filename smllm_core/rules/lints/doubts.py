@@ -19,15 +19,17 @@ def is_damaged(place: Place[Any]) -> bool:
     return has_stray or place.unsure()
 
 
-def events_in_doubt(state: State) -> bool:
+def events_in_doubt(machine: Machine, state: State) -> bool:
     """Whether the state may be meant to handle more events than it does."""
+    if state.name in machine.broken_states or is_damaged(state.at) or state.at.unsure("on"):
+        return True
     on = state.at.get("on")
-    return is_damaged(state.at) or state.at.unsure("on") or (on is not None and len(on.value) > len(state.on))
+    return on is not None and len(on.value) > len(state.on)
 
 
 def ways_out_in_doubt(machine: Machine, state: State) -> bool:
     """Whether the state may be meant to lead somewhere else than it does."""
-    if events_in_doubt(state) or state.ways_out_unsure:
+    if events_in_doubt(machine, state) or state.ways_out_unsure:
         return True
     return any(
         is_damaged(transition.at)

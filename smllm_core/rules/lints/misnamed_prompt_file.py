@@ -71,7 +71,7 @@ def _use_file(state: State, name: str) -> tuple[Fix, ...]:
 def _lacks_prompt(machine: Machine, state: State) -> bool:
     if any(isinstance(action, Prompt | Unread) for action in state.entry) or machine.implied_prompt(state):
         return False
-    return not (state.at.unsure("entry") or is_damaged(state.at))
+    return not (state.at.unsure("entry") or is_damaged(state.at) or state.name in machine.broken_states)
 
 
 def _claimed(machine: Machine, folder: Folder) -> set[str]:

@@ -74,14 +74,16 @@ class _Reader:
             if near and near not in machine.events and name in machine.events:
                 continue  # The slip is in the state's `on`.
             if near or name in self._handled:
-                orders = self._orders_in(text).get(name, [])
-                if wrong := [each for each in orders if near or not self._is_about_elsewhere(state, each)]:
+                wrong = self._orders_in(text).get(name, [])
+                if name in self._handled:
+                    wrong = [each for each in wrong if not self._is_about_elsewhere(state, each)]
+                if wrong:
                     yield self._finding(state, prompt, wrong, near, offered)
 
     def _in_doubt(self, state: State, name: str) -> bool:
         machine = self._machine
         unhandled = name in machine.events and name not in self._handled
-        return unhandled or events_in_doubt(state) or state.at.unsure("type") or state.at.unsure("always")
+        return unhandled or events_in_doubt(machine, state) or state.at.unsure("type") or state.at.unsure("always")
 
     @cached_property
     def _handled(self) -> set[str]:

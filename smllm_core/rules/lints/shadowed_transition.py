@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from smllm_core.findings import Finding
 from smllm_core.format.edits import remove, suggestion
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Choices, State, Transition, Visits
+from smllm_core.model.parts import Choices, Command, State, Transition, Visits
 from smllm_core.rules.lints.doubts import is_damaged
 from smllm_core.rules.rule import Rule, example
 from smllm_core.wording import quoted
@@ -42,6 +42,11 @@ Put the highest threshold first and the transition without a guard last. This is
 def check(machine: Machine) -> Iterator[Finding]:
     for state in machine.states.values():
         for choices in state.choices():
+            # Most lists have nothing but commands before their last transition.
+            if len(choices.transitions) < 2 or all(type(link.guard) is Command for link in choices.transitions[:-1]):
+                continue
+            if state.name in machine.broken_states:
+                break
             for transition, winner, reason in _shadowed(machine, state, choices):
                 if transition.guard and transition is choices.transitions[-1]:
                     continue  # The runtime refuses a last transition with a guard.

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from smllm_core.findings import Edit, Finding
 from smllm_core.format.edits import replace_parts, suggestion
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Command, Param
-from smllm_core.model.script import Expansion, Script
+from smllm_core.model.parts import Command, Param, Text
+from smllm_core.model.script import Expansion, Script, script_index
+from smllm_core.model.shell import scan
 from smllm_core.model.variables import ALL_EVENTS, Origin, Variables
 from smllm_core.rules.lints.doubts import is_damaged, scripts_with_variables
 from smllm_core.rules.rule import Rule, example
@@ -38,7 +39,7 @@ quotes, so that it expands the variable itself: `sh -c 'git add -- "$SMLLM_PARAM
 
 def check(machine: Machine) -> Iterator[Finding]:
     free = _FreeText(machine)
-    for command, run, script in scripts_with_variables(machine):
+    for command, run, script in (*scripts_with_variables(machine), *_scripts_in_lists(machine)):
         for (name, as_code), uses in _exposed(script).items():
             if free.is_in(command, name):
                 limit = "give the ref a `pattern`" if name == "SMLLM_REF" else "give the param an `enum` or a `pattern`"
@@ -52,6 +53,16 @@ def check(machine: Machine) -> Iterator[Finding]:
                 yield command.at.warning(RULE.code, message, token, fixes=fixes)
 
 
+def _scripts_in_lists(machine: Machine) -> Iterator[tuple[Command, Text, Script]]:
+    """The script of each `[sh, -c, …]`, unless the runtime warns of its variables already."""
+    for command in machine.commands:
+        words = [item.value for item in command.arguments.value] if command.arguments else []
+        if command.arguments and (index := script_index(words)) and not any("$SMLLM_" in word for word in words):
+            script = scan(words[index])
+            if not script.unclosed:
+                yield command, command.arguments.value[index], script
+
+
 def _quote(script: Script, uses: list[Expansion]) -> Iterator[Edit]:
     done = 0
     for use in uses:
@@ -62,6 +73,8 @@ def _quote(script: Script, uses: list[Expansion]) -> Iterator[Edit]:
 
 def _exposed(script: Script) -> dict[tuple[str, bool], list[Expansion]]:
     """The uses that are split or run, by their name and whether they are run."""
+    if all(use.quoted for use in script.expansions) and "eval" not in script.text and "sh" not in script.text:
+        return {}
     assigned = script.assigned()
     exposed: dict[tuple[str, bool], list[Expansion]] = {}
     for call in script.calls:

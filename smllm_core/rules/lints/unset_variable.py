@@ -62,6 +62,8 @@ def check(machine: Machine) -> Iterator[Finding]:
 
 def _needed(script: Script) -> dict[str, list[Expansion]]:
     """The uses of smllm's variables in which the script counts on a value from outside."""
+    if all(use.name in FOR_ALL for use in script.expansions):
+        return {}
     # `${X:+…}` and `[ -n "${X:-}" ]` ask whether it is set, which may guard its other uses.
     asked = (use for use in script.expansions if use.operator == "+" or script.text.endswith("-}", 0, use.closed_at))
     spared = {"SMLLM_CONFIG", *script.assigned(), *(use.name for use in asked)}
