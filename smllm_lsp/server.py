@@ -27,7 +27,7 @@ class Server:
     """Works on one thread. Diagnostics wait while edits do, so versions that are already outdated are skipped."""
 
     def __init__(self, input: BinaryIO, output: BinaryIO) -> None:
-        self._inbox, self._connection = Inbox(input), Connection.open(output)
+        self._connection, self._inbox = Connection.open(output), Inbox(input)
         self._phase: Literal["new", "running", "shut down"] = "new"
         self._workspace = workspace = Workspace(Client())
         self._publisher = Publisher(workspace, self._connection)
