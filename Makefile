@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint generate
+.PHONY: run test test-editors lint generate
 
 run: $(INSTALLED)
 	$(BIN)/smllm-lint validate --warnings --info examples
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto
+
+# Needs the editors on PATH: see .ci/install-editors.
+test-editors: $(INSTALLED)
+	$(BIN)/pytest -q editors/tests
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
