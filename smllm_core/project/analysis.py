@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from smllm_core.files import Files, Folder, Unreadable, absolute
-from smllm_core.findings import Finding, Location, Related, ordered
+from smllm_core.findings import Edit, Finding, Fix, Location, Related, ordered
 from smllm_core.format.check import check_shape
 from smllm_core.format.machine import MACHINE
 from smllm_core.model.build import build_machine
@@ -83,4 +83,5 @@ def _syntax_error(document: Document, problem: Problem) -> Finding:
     source = document.source
     related = tuple(Related(Location(source, span), message) for span, message in problem.related)
     line = source.line(problem.span.start)
-    return Finding("error", "FMT-1", problem.message, Location(source, problem.span), line, related=related)
+    fixes = (Fix(mend.title, (Edit(mend.span, mend.text),)),) if (mend := problem.mend) else ()
+    return Finding("error", "FMT-1", problem.message, Location(source, problem.span), line, "", related, fixes)

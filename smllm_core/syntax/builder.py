@@ -11,8 +11,21 @@ from smllm_core.syntax.holes import GAP, Hole, Holes
 from smllm_core.syntax.refusal import MOST_LEVELS, PastLimit, too_deep
 from smllm_core.syntax.source import Source, Span
 from smllm_core.syntax.strict import runtime_events
-from smllm_core.syntax.tree import Alias, Document, Entry, Mapping, Node, Problem, Scalar, Sequence, Unknown, Value
+from smllm_core.syntax.tree import (
+    Alias,
+    Document,
+    Entry,
+    Mapping,
+    Mend,
+    Node,
+    Problem,
+    Scalar,
+    Sequence,
+    Unknown,
+    Value,
+)
 from smllm_core.syntax.values import plain_value
+from smllm_core.syntax.writing import in_quotes
 from smllm_core.wording import quoted
 
 MOST_NODES = 250_000
@@ -99,7 +112,9 @@ class Builder:
         if (value := self._values.get(text)) is None:
             value = self._values[text] = plain_value(text)
         if value is math.inf:
-            self._report(Span(start, end), f"{quoted(text)} is not a finite number; put it in quotes if it is text")
+            self._ask_for_quotes(
+                Span(start, end), f"{quoted(text)} is not a finite number; put it in quotes if it is text"
+            )
             return Unknown(start, end)
         return Scalar(start, end, text, value, "")
 
@@ -153,7 +168,7 @@ class Builder:
         if isinstance(target, Scalar) and isinstance(key, Alias) and target.value is not None:
             return Scalar(key.start, key.end, target.text, target.text, '"' if target.text == "<<" else "")
         if isinstance(target, Scalar) and target.text:
-            self._report(key.span, f"{quoted(target.text)} means null, which cannot be a key; put it in quotes")
+            self._ask_for_quotes(key.span, f"{quoted(target.text)} means null, which cannot be a key; put it in quotes")
         elif isinstance(target, Scalar):
             self._report(key.span, "this entry has no key; write a name before the `:`")
         elif not isinstance(target, Unknown):
@@ -243,6 +258,10 @@ class Builder:
         self._document.dropped.append(Span(start, len(self._text)))
         if isinstance(root := self._document.root, Mapping):
             root.partial = True
+
+    def _ask_for_quotes(self, span: Span, message: str) -> None:
+        mend = Mend("Put it in quotes", span, in_quotes(self._document.source[span]))
+        self._document.problems.append(Problem(span, message, mend=mend))
 
     def _report(self, span: Span, message: str) -> None:
         self._document.problems.append(Problem(span, message))

@@ -7,6 +7,7 @@ from smllm_core.syntax.outline import Line, Outline
 from smllm_core.syntax.refusal import PastLimit, Refusal
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.strict import runtime_events
+from smllm_core.syntax.tree import Mend
 
 CLEAN = sys.maxsize
 MARGIN = 12
@@ -54,6 +55,12 @@ class Guess(NamedTuple):
     """What is lost when the mistake is in a line's indentation, dash or key, rather than in its value."""
     lossless: bool = False
     """The fix keeps every offset and guesses no meaning, so it can stand."""
+    mend: Mend | None = None
+    """What to offer the author, where `fix` is no more than a stand-in for it."""
+
+    def offering(self, title: str, edit: Edit | None = None) -> "Guess":
+        start, end, text = edit or self.fix
+        return self._replace(mend=Mend(title, Span(start, end), text))
 
 
 class Trials:

@@ -10,6 +10,7 @@ from smllm_core.syntax.source import Span
 from smllm_core.wording import quoted
 
 _HABIT_LINES = 200
+_USE_SPACES = "Indent it with spaces"
 _ODD_INDENT = re.compile(r"(?: *+[^\S \r\n])++ *+")
 _TAB_RUN = re.compile(r"(?: *+\t[^\n]*+\n?|[ \r]*+\n)++")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
@@ -38,7 +39,7 @@ def odd_indentation(outline: Outline, line: Line) -> Iterator[Guess]:
     span, odd = Span(*found.span()), found[0].strip(" ")[0]
     if odd != "\t":
         message = f"this line is indented with U+{ord(odd):04X}, which only looks like a space; indent it with spaces"
-        yield Guess(line, span, message, Edit(*span, " " * len(found[0])), lossless=True)
+        yield Guess(line, span, message, Edit(*span, " " * len(found[0])), lossless=True).offering(_USE_SPACES)
         return
     if not _SPACE_INDENTED.search(text, line.start) and not _SPACE_INDENTED.search(text, 0, line.start):
         spaces = _LEADING_TABS.sub(lambda tabs: " " * len(tabs[0]), text)
@@ -51,7 +52,7 @@ def odd_indentation(outline: Outline, line: Line) -> Iterator[Guess]:
         # Short of a habit, the outermost level that fits is taken: it rules out the least.
         for indent in sorted(_levels(outline, line), key=lambda level: (not _is_habit(outline, line, level), level)):
             drop = Drop(line, outline.last_child(line, indent), indent, ANY_COLUMN)
-            yield Guess(line, span, message, Edit(*span, " " * indent), drop)
+            yield Guess(line, span, message, Edit(*span, " " * indent), drop).offering(_USE_SPACES)
     yield Guess(line, span, message, Edit(line.start, end, ""), Drop(line, outline.at(end), 0, ANY_COLUMN))
 
 
@@ -62,12 +63,18 @@ def broken_key(outline: Outline, line: Line) -> Iterator[Guess]:
         yield Guess(line, whole, "YAML has no such comments; start the line with `#`", Edit(*whole, ""), drop)
     if re.match(r"-[^\s-]", outline.text[line.first : line.first + 2]):
         dash = Span(line.first, line.first + 1)
-        yield Guess(line, dash, "this `-` needs a space after it; add one", Edit(*dash, "- "), drop)
+        yield Guess(line, dash, "this `-` needs a space after it; add one", Edit(*dash, "- "), drop).offering(
+            "Add a space"
+        )
     if glued := _GLUED_KEY.match(outline.text, line.first + len(line.dashes), line.end):
         colon = Span(glued.end() - 1, glued.end())
-        yield Guess(line, colon, "this `:` needs a space after it; add one", Edit(*colon, ": "), drop)
+        yield Guess(line, colon, "this `:` needs a space after it; add one", Edit(*colon, ": "), drop).offering(
+            "Add a space"
+        )
     if (key := _KEY_AND_VALUE.match(outline.text, line.first + len(line.dashes), line.end)) and line.key:
-        yield Guess(line, Span(*key.span()), _no_colon(key[0]), Edit(key.end(), key.end(), ":"), drop)
+        yield Guess(line, Span(*key.span()), _no_colon(key[0]), Edit(key.end(), key.end(), ":"), drop).offering(
+            "Add a colon"
+        )
     if line.key or not (word := _WORD.match(written)):
         return
     if written[0] == ":":

@@ -39,6 +39,8 @@ def _read(source: Source) -> Document:
             if gave_up:
                 return _unreadable(source, problems)
             problem, cut = recover(text, refusal)
+            if problem.mend and text[slice(*problem.mend.span)] != source[problem.mend.span]:
+                problem = problem._replace(mend=None)  # It was made from text that an earlier cut has changed.
             if problem not in problems:
                 problems.append(problem)
             most -= 1

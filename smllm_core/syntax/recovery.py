@@ -10,7 +10,7 @@ from smllm_core.syntax.holes import ANY_COLUMN, Hole
 from smllm_core.syntax.outline import CLOSERS, Line, Outline
 from smllm_core.syntax.refusal import Refusal
 from smllm_core.syntax.source import Span
-from smllm_core.syntax.tree import Problem
+from smllm_core.syntax.tree import Mend, Problem
 from smllm_core.wording import quoted
 
 _LINES_BACK = 3
@@ -37,7 +37,7 @@ def recover(text: str, refusal: Refusal) -> tuple[Problem, Cut | None]:
     trials = Trials(outline, refusal)
     guess, reach = _best_guess(outline, refusal, trials)
     if guess:
-        problem = Problem(guess.span, guess.message)
+        problem = Problem(guess.span, guess.message, mend=_tried(guess.mend, outline, refusal))
     else:
         problem = refusal.problem or _unexplained(text, min(refusal.offset, here.end - 1))
         reach = outline.start(here.index + 1) if refusal.problem else len(text)
@@ -51,6 +51,10 @@ def recover(text: str, refusal: Refusal) -> tuple[Problem, Cut | None]:
         if reached == CLEAN or enough <= reached < len(text):
             return problem, cut
     return problem, None
+
+
+def _tried(mend: Mend | None, outline: Outline, refusal: Refusal) -> Mend | None:
+    return mend if mend and Trials(outline, refusal).reach(Edit(*mend.span, mend.text)) == CLEAN else None
 
 
 def cut_the_rest(text: str, offset: int) -> Cut:

@@ -77,12 +77,21 @@ class Unknown(Node):
     __slots__ = ()
 
 
+class Mend(NamedTuple):
+    """What to write in a span so that a problem is gone."""
+
+    title: str
+    span: Span
+    text: str
+
+
 class Problem(NamedTuple):
     """Something that the runtime's YAML reader refuses."""
 
     span: Span
     message: str
     related: tuple[tuple[Span, str], ...] = ()
+    mend: Mend | None = None
 
 
 class Document:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from smllm_core.syntax.guess import Edit, Guess
 from smllm_core.syntax.outline import CLOSERS, QUOTED, Line, Outline
 from smllm_core.syntax.source import Span
+from smllm_core.syntax.writing import in_quotes
 from smllm_core.wording import quoted
 
 _QUOTED = re.compile(QUOTED)
@@ -27,7 +28,9 @@ def unclosed_quote(outline: Outline, line: Line) -> Iterator[Guess]:
         message = 'this quote is never closed, because `\\"` does not close it; write the last backslash as `\\\\`'
     ending = "x" + _closers(line.open_brackets)
     for rest in (ending, ending + ",", ending + ":", "x" + last[0][len(last[0].rstrip(" ,]}")) :]):
-        yield Guess(line, Span(*last.span()), message, Edit(*last.span(), rest))
+        guess = Guess(line, Span(*last.span()), message, Edit(*last.span(), rest))
+        end = last.start() + len(last[0].rstrip(" ,]}" if line.open_brackets else " "))
+        yield guess.offering(f"Add the closing `{quote}`", Edit(end, end, quote))
 
 
 def unclosed_bracket(outline: Outline, line: Line) -> Iterator[Guess]:
@@ -40,7 +43,9 @@ def unclosed_bracket(outline: Outline, line: Line) -> Iterator[Guess]:
     if last is not line:
         yield Guess(line, span, message, Edit(last.value.end, last.value.end, " " + closers[0]))
     for comma in ("", ","):
-        yield Guess(line, span, message, Edit(line.open_brackets[0].start(), line.value.end, "x" + comma))
+        guess = Guess(line, span, message, Edit(line.open_brackets[0].start(), line.value.end, "x" + comma))
+        end = line.value.end - line.written.endswith(",")
+        yield guess.offering(f"Add the closing `{closers}`", Edit(end, end, closers.replace("}", " }")))
     for extra in line.open_brackets[:2]:
         message = f"this `{extra[0]}` is never closed; remove it, or add the closing `{CLOSERS[extra[0]]}`"
         yield Guess(line, Span(*extra.span()), message, Edit(*extra.span(), ""))
@@ -56,7 +61,12 @@ def needs_quotes(outline: Outline, line: Line) -> Iterator[Guess]:
         start, end, message = found
         span = Span(line.value.start + start, line.value.start + end)
         for stand_in in ("x", "x,") if line.written.endswith(",") else ("x",):
-            yield Guess(line, span, message, Edit(*line.value, stand_in))
+            guess = Guess(line, span, message, Edit(*line.value, stand_in))
+            yield _offering_quotes(guess, outline.text, Span(line.value.start, line.value.end - len(stand_in) + 1))
+
+
+def _offering_quotes(guess: Guess, text: str, value: Span) -> Guess:
+    return guess.offering("Quote the whole value", Edit(*value, in_quotes(text[value.start : value.end])))
 
 
 def _unquoted(value: str) -> tuple[int, int, str] | None:
@@ -100,15 +110,17 @@ def in_brackets(outline: Outline, line: Line, offset: int) -> Iterator[Guess]:
             line, span, f"this `{token[0]}` closes the wrong kind of bracket; write `{other}`", Edit(*span, other)
         )
     if token[0] in ("}", "]", ","):
-        yield Guess(line, span, f"this `{token[0]}` is one too many; remove it", Edit(*span, " "))
+        yield Guess(line, span, f"this `{token[0]}` is one too many; remove it", Edit(*span, " ")).offering(
+            f"Remove the `{token[0]}`", Edit(*span, "")
+        )
     if previous and previous[0][-1] in "\"'}]" and _ENTRY_START.match(text, token.start()):
         yield Guess(
             line, span, f"a comma is missing before {quoted(token[0])}; add one", Edit(span.start, span.start, ",")
-        )
+        ).offering("Add a comma", Edit(previous.end(), previous.end(), ","))
     if token[0] in CLOSERS and previous and previous[0] == ":" and previous.end() == token.start():
         yield Guess(
             line, Span(*previous.span()), "this `:` needs a space after it; add one", Edit(*previous.span(), ": ")
-        )
+        ).offering("Add a space")
     if any(earlier[0] in CLOSERS for earlier in tokens[:index]) or outline.in_brackets(line):
         yield from _text_in_brackets(text, line, index)
 
@@ -127,14 +139,16 @@ def _text_in_brackets(text: str, line: Line, index: int) -> Iterator[Guess]:
     written, fix = text[value.start : value.end], Edit(*value, "x")
     if token[0] == ":" and len(words := tokens[first][0].split()) > 1:
         message = f"this `:` makes a second key in one entry; put a comma before {quoted(words[-1])}, or {_QUOTE_IT}"
-        yield Guess(line, Span(*token.span()), message, fix)
+        yield _offering_quotes(Guess(line, Span(*token.span()), message, fix), text, value)
     elif token[0] in CLOSERS and re.fullmatch(r"[\w-]+:?", tokens[first][0]) and tokens[first - 1][0] in ("{", ","):
         message = f"{quoted(tokens[first][0])} is not followed by `: `; add that if it is a key, or {_QUOTE_IT}"
         yield Guess(line, Span(*tokens[first].span()), message, fix)
     elif token[0] in CLOSERS and written[0] not in "\"'[{":
-        yield Guess(line, value, f"inside brackets, unquoted text cannot hold `{token[0]}`; {_QUOTE_IT}", fix)
+        message = f"inside brackets, unquoted text cannot hold `{token[0]}`; {_QUOTE_IT}"
+        yield _offering_quotes(Guess(line, value, message, fix), text, value)
     elif found := _unquoted(written):
-        yield Guess(line, Span(value.start + found[0], value.start + found[1]), found[2], fix)
+        guess = Guess(line, Span(value.start + found[0], value.start + found[1]), found[2], fix)
+        yield _offering_quotes(guess, text, value)
 
 
 def missing_comma(outline: Outline, line: Line) -> Iterator[Guess]:
@@ -144,6 +158,7 @@ def missing_comma(outline: Outline, line: Line) -> Iterator[Guess]:
     span, end, below = Span(*line.tokens[-1].span()), line.value.end, outline[line.index + 1]
     if outline.in_brackets(below):
         message = "a comma is missing at the end of this line; add one"
+        guess = Guess(line, span, message, Edit(end, end, ",")).offering("Add a comma")
         if not line.open_brackets and (line.key or line.written[-1] in "]}"):  # else the line may be half of an entry
-            yield Guess(line, span, message, Edit(below.start, below.start + 1, ","), lossless=True)
-        yield Guess(line, span, message, Edit(end, end, ","))
+            yield guess._replace(fix=Edit(below.start, below.start + 1, ","), lossless=True)
+        yield guess
