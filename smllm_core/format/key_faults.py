@@ -114,9 +114,8 @@ def _cut_by_commas(place: Place[Any], record: Record) -> dict[str, tuple[Entry, 
             runs.append([])
     cuts: dict[str, tuple[Entry, Span] | None] = {}
     for cut, *rest in filter(lambda run: len(run) > 1, runs):
-        last = rest[-1].value if rest[-1].value.start < rest[-1].value.end else rest[-1].key
         cuts |= dict.fromkeys(entry.key.text for entry in rest)
-        cuts[rest[0].key.text] = cut, Span(cut.value.start, last.end)
+        cuts[rest[0].key.text] = cut, Span(cut.value.start, rest[-1].value.end)
     return cuts
 
 

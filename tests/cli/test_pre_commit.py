@@ -113,3 +113,14 @@ def test_the_hook_installs_from_a_clone(box, monkeypatch):
     status, out = commit()
     assert status == 1
     assert "(FMT-3)\n1 error," in out
+
+
+def test_the_fixing_hook_mends_the_file_and_stops_the_commit_once(box, local_hook):
+    fixing = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())[1]
+    set_up(box, local_hook | {"hooks": [fixing | {"language": "system"}]}, PROJECT)
+    name = ".smllm/m.smllm.yaml"
+    box.write({name: PROJECT[name].replace("final", "Final") + "# new\n"})
+    status, out = commit()
+    assert (status, box.path(name).read_text()) == (1, PROJECT[name] + "# new\n")
+    assert "files were modified by this hook" in out
+    assert commit()[0] == 0

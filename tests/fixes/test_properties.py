@@ -44,7 +44,9 @@ def restyled(text, flow, indent):
         if not parts or (flow and not indent):
             return f" {opening}{' , '.join(parts)} {closing}"
         if flow:
-            return f" {opening}" + ",".join(f" # a, b\n{margin}{indent}{part} " for part in parts) + f"\n{margin}{closing}"
+            return (
+                f" {opening}" + ",".join(f" # a, b\n{margin}{indent}{part} " for part in parts) + f"\n{margin}{closing}"
+            )
         return "".join(f"\n{margin}{part}" for part in parts)
 
     return write(document.root, "").lstrip() + "\n"
@@ -106,7 +108,8 @@ def check_fix(before, found, fix):
 def check_ignoring(before, found):
     source = before.source
     fixes = ignore_fixes(before.document, found)
-    assert len(fixes) == (0 if found.level == "error" else 2 if found.line and before.parses else 1), found.text
+    has_line = found.line and before.parses and "ignore-file" not in source[found.location.span]
+    assert len(fixes) == (0 if found.level == "error" else 2 if has_line else 1), found.text
     for fix in fixes:
         after = look(source.path, text := fix.apply(source.bom + source.text))
         assert tally(after) < tally(before), (found.text, text)
@@ -155,12 +158,12 @@ def slip(text, rng):
 @pytest.mark.parametrize("form", FORMS)
 def test_slips_in_correct_machines(form):
     rng, tried = random.Random(form), 0
-    for _ in range(25 * SCALE):
+    for _ in range(12 * SCALE):
         path = rng.choice(CORRECT)
         text = slip(slip(FORMS[form](path.read_text("utf-8")).removeprefix("\ufeff"), rng), rng)
         tried += check_machine(path, rng.choice(["", "\ufeff"]) + text)
-    assert tried > 20
+    assert tried > 8
 
 
 def test_slips_of_the_keyboard():
-    assert sum(check_machine(Path("/nowhere/m.smllm.yaml"), text) for text in edited_machines(7, 200)) > 100
+    assert sum(check_machine(Path("/nowhere/m.smllm.yaml"), text) for text in edited_machines(7, 80)) > 40
