@@ -1,19 +1,21 @@
 """Minimal edits to a place, in the style that the file has there.
 
 Each function gives no edits when it cannot be sure of the result, above all in a value that an alias repeats.
-`suggestion` and `safe_fix` then give no fix.
+`suggestion` then gives no fix.
 """
 
-import re
 from collections import abc
 from itertools import pairwise
 from typing import Any
 
 from smllm_core.findings import Edit, Fix, edited
+from smllm_core.format import splices
 from smllm_core.format.place import Place
+from smllm_core.format.splices import Edits as Edits
+from smllm_core.format.splices import insert
 from smllm_core.syntax import layout
-from smllm_core.syntax.source import LINE_END, Source, Span
-from smllm_core.syntax.tree import Alias, Document, Entry, Mapping, Node, Scalar, Sequence
+from smllm_core.syntax.source import Span
+from smllm_core.syntax.tree import Alias, Mapping, Scalar, Sequence
 from smllm_core.syntax.writing import (
     Data,
     escaped,
@@ -26,14 +28,7 @@ from smllm_core.syntax.writing import (
     write_value,
 )
 
-Edits = tuple[Edit, ...]
-
 _LONG_TEXT = 2000
-_REST_OF_FLOW_LINE = re.compile(r"[ \t]*(,?)[ \t]*(?:#[^\r\n]*)?(?=[\r\n])")
-_COMMA_AFTER = re.compile(r"[ \t\r\n]*,[ \t]*")
-_COMMA_AFTER_COMMENT = re.compile(r"(?:\s*+#[^\r\n]*+)++\s*,")
-_SPACE = re.compile(r"[ \t\r\n]*")
-_BLANKS = " \t\r\n"
 
 
 def suggestion(title: str, *parts: Edits, safe: bool = False) -> tuple[Fix, ...]:
@@ -41,10 +36,6 @@ def suggestion(title: str, *parts: Edits, safe: bool = False) -> tuple[Fix, ...]
     edits = sorted((edit for part in parts for edit in part), key=lambda edit: edit.span)
     apart = all(one.span.end <= other.span.start for one, other in pairwise(edits))
     return (Fix(title, tuple(edits), safe),) if parts and all(parts) and apart else ()
-
-
-def safe_fix(title: str, *parts: Edits) -> tuple[Fix, ...]:
-    return suggestion(title, *parts, safe=True)
 
 
 def editable(place: Place[Any]) -> bool:
@@ -110,9 +101,9 @@ def wrap(place: Place[Any], opening: str, closing: str) -> Edits:
     if isinstance(node, Scalar) and not node.style and isinstance(node.value, str) and not is_plain(node.text, True):
         return _overwrite(place, opening + in_quotes(node.text) + closing)
     if isinstance(node, Scalar) and node.style not in ("|", ">"):
-        return _insert(layout.written_start(place.document, node), opening) + _insert(node.end, closing)
+        return insert(layout.written_start(place.document, node), opening) + insert(node.end, closing)
     if isinstance(node, Alias) or (isinstance(node, Mapping | Sequence) and node.flow):
-        return _insert(node.start, opening) + _insert(node.end, closing)
+        return insert(node.start, opening) + insert(node.end, closing)
     return ()
 
 
@@ -146,12 +137,14 @@ def add_entry(place: Place[Any], keys: abc.Sequence[str], value: Data) -> Edits:
     if child and (node.flow or child.alias or source[child.node.span]):
         return set_value(child, value)
     if child and isinstance(value, abc.Mapping) and value:
-        return _add_lines(source, child.node, layout.column(source, node.start) + width, write_block(value, width))
+        return splices.add_lines(
+            source, child.node, layout.column(source, node.start) + width, write_block(value, width)
+        )
     if child:
         return set_value(child, value)
     if node.flow:
-        return _add_in_flow(place.document, node, write_entry(keys[0], value, True))
-    return _add_lines(source, node, layout.column(source, node.start), write_block({keys[0]: value}, width))
+        return splices.add_in_flow(place.document, node, write_entry(keys[0], value, True))
+    return splices.add_lines(source, node, layout.column(source, node.start), write_block({keys[0]: value}, width))
 
 
 def append_item(place: Place[Any], value: Data) -> Edits:
@@ -160,8 +153,8 @@ def append_item(place: Place[Any], value: Data) -> Edits:
     if isinstance(node, Sequence) and (node.partial or not editable(place)):
         return ()
     if isinstance(node, Sequence) and node.flow:
-        return _add_in_flow(place.document, node, write_value(value, True))
-    last = _add_lines(source, node, layout.column(source, node.start), [f"- {write_value(value, False)}"])
+        return splices.add_in_flow(place.document, node, write_value(value, True))
+    last = splices.add_lines(source, node, layout.column(source, node.start), [f"- {write_value(value, False)}"])
     if isinstance(node, Sequence):
         return last
     if isinstance(node, Mapping) and not node.flow and (first := as_list(place)):
@@ -175,7 +168,7 @@ def as_list(place: Place[Any]) -> Edits:
     if not (isinstance(node, Mapping) and not node.flow and not node.partial and editable(place)):
         return wrap(place, "[", "]")
     later_lines = map(source.line_span, range(source.line(node.start) + 1, source.line(node.end) + 1))
-    return _insert(node.start, "- ") + tuple(Edit(Span(at, at), "  ") for at, end in later_lines if at < end)
+    return insert(node.start, "- ") + tuple(Edit(Span(at, at), "  ") for at, end in later_lines if at < end)
 
 
 def remove(place: Place[Any]) -> Edits:
@@ -185,34 +178,20 @@ def remove(place: Place[Any]) -> Edits:
         return ()
     start = layout.written_start(document, place.key or place.written)
     if isinstance(node, Sequence) and not node.flow:
-        start = _dash(source, node, start)
+        start = splices.dash(source, node, start)
     span = Span(start, place.written.end)
-    before = _space_before(source, start)
+    before = splices.space_before(source, start)
     explicit_key = source.text[before - 1 : before] == "?" and source.line(before) == source.line(start)
     if node.partial or explicit_key or span.start >= span.end or layout.holds_repeated(document, span):
         return ()
     if node.flow:
-        return _remove_in_flow(source, node, span)
+        return splices.remove_in_flow(source, node, span)
     if span == node.span:
         joined = holder.key and before == holder.key.end + 1
         empty = "{}" if isinstance(node, Mapping) else "[]"
         indent = "  " if isinstance(node, Sequence) else ""  # Dashes may stand level with their key.
         return (Edit(Span(before, span.end), f" {empty}") if joined else Edit(span, indent + empty),)
-    return (Edit(with_its_line(source, span), ""),)
-
-
-def with_its_line(source: Source, span: Span) -> Span:
-    """What to delete so that the span leaves no blank line or stray space."""
-    text, indent = source.text, layout.margin(source, span.start)
-    space = _SPACE.match(text, span.end)
-    after, line_end = space.end() if space else span.end, layout.line_around(source, span.end).end
-    if after < line_end or (indent.end < span.start and not text.startswith("#", after)):
-        return Span(span.start, after)
-    if indent.end < span.start:
-        return span
-    if line_break := LINE_END.match(text, line_end):
-        return Span(indent.start, line_break.end())
-    return Span(layout.line_around(source, max(indent.start - 1, 0)).end if indent.start else 0, line_end)
+    return (Edit(splices.with_its_line(source, span), ""),)
 
 
 def _holder(place: Place[Any]) -> Place[Any] | None:
@@ -227,16 +206,12 @@ def _is_shared(place: Place[Any]) -> bool:
     return layout.is_repeated(place.document, place.written) or bool(place.parent and _is_shared(place.parent))
 
 
-def _insert(offset: int, text: str) -> Edits:
-    return (Edit(Span(offset, offset), text),)
-
-
 def _overwrite(place: Place[Any], written: str) -> Edits:
     node, source = place.node, place.document.source
     if node.start == node.end:
         if node in place.document.tags or node in place.document.anchors:
             return ()
-        return _insert(node.start, (": " if place.key and place.key.end == node.start else " ") + written)
+        return insert(node.start, (": " if place.key and place.key.end == node.start else " ") + written)
     if isinstance(node, Scalar) and node.style in ("|", ">"):
         header = source.text[node.start : layout.line_around(source, node.start).end]
         if node.end > node.start + len(header):
@@ -252,56 +227,3 @@ def _stays_plain(text: str, parts: abc.Sequence[Edit], flow: bool) -> bool:
         is_plain(f"{'x' * (start > 0)}{text[max(start - 1, 0) : start]}{new}{text[end : end + 1]}x", flow)
         for (start, end), new in parts
     )
-
-
-def _add_lines(source: Source, after: Node, column: int, lines: list[str]) -> Edits:
-    return _insert(layout.end_of_block(source, after), "".join(source.newline + " " * column + line for line in lines))
-
-
-def _add_in_flow(document: Document, node: Mapping | Sequence, written: str) -> Edits:
-    source, last = document.source, layout.last_child(node)
-    if source.text[node.start] not in "[{" or (isinstance(node, Mapping) and source.text[node.end - 1] != "}"):
-        return ()  # `[a: b]` holds a map without braces.
-    if last is None:
-        pad = " " if isinstance(node, Mapping) else ""
-        inside = source.text[node.start + 1 : node.end - 1]
-        return _insert(node.start + 1, pad + written + ("," if "<<" in inside else "" if inside else pad))
-    own: abc.Iterator[Entry] = reversed(node.entries.values()) if isinstance(node, Mapping) else iter(())
-    start = next((entry.key for entry in own if entry.value is last), last).start
-    indent, rest = layout.margin(source, start), _REST_OF_FLOW_LINE.match(source.text, last.end)
-    comma = "," if last.start < last.end else " ,"
-    if indent.end != start or not rest or _COMMA_AFTER_COMMENT.match(source.text, last.end):
-        return _insert(last.end, f"{comma} {written}")
-    line = _insert(rest.end(), source.newline + source[indent] + written + rest[1])
-    return line if rest[1] else _insert(last.end, comma) + line
-
-
-def _remove_in_flow(source: Source, node: Mapping | Sequence, span: Span) -> Edits:
-    text, before = source.text, _space_before(source, span.start)
-    if span.start == node.start or _COMMA_AFTER_COMMENT.match(text, span.end):
-        return ()
-    if comma := _COMMA_AFTER.match(text, span.end):
-        return (Edit(with_its_line(source, Span(span.start, comma.end())), ""),)
-    same_line = source.line(before) == source.line(span.start)
-    if same_line and text[before - 1] == ",":
-        return (Edit(Span(before - 1, span.end), ""),)
-    if before == node.start + 1 and _space_before(source, node.end - 1) == span.end:
-        return (Edit(Span(before, node.end - 1), ""),)
-    return (Edit(with_its_line(source, span), ""),)
-
-
-def _space_before(source: Source, offset: int) -> int:
-    while offset and source.text[offset - 1] in _BLANKS:
-        offset -= 1
-    return offset
-
-
-def _dash(source: Source, sequence: Sequence, item_start: int) -> int:
-    """Where the dash of a block list's item is."""
-    column, line = layout.column(source, sequence.start), source.line(item_start)
-    while line > source.line(sequence.start):
-        indent = layout.margin(source, source.line_starts[line - 1])
-        if indent.end - indent.start == column and source.text.startswith("-", indent.end):
-            return indent.end
-        line -= 1
-    return sequence.start

@@ -19,7 +19,7 @@ def unknown_keys(place: Place[Any], record: Record, unknown: list[Place[Any]]) -
     for child in unknown:
         if child.name in cuts:
             if cut := cuts[child.name]:
-                yield _comma(place, child, *cut)
+                yield _comma(place, record, child, *cut)
             continue
         message, meant, fixes = _explain(place, record, child)
         if meant in place.doubts:  # Two keys cannot both become it.
@@ -119,7 +119,7 @@ def _cut_by_commas(place: Place[Any], record: Record) -> dict[str, tuple[Entry, 
     return cuts
 
 
-def _comma(place: Place[Any], child: Place[Any], cut: Entry, whole: Span) -> Finding:
+def _comma(place: Place[Any], record: Record, child: Place[Any], cut: Entry, whole: Span) -> Finding:
     # What is left of the value is not what the author wrote, so no rule should judge it.
     if value := place.value.get(cut.key.text):
         value.value = None
@@ -127,7 +127,8 @@ def _comma(place: Place[Any], child: Place[Any], cut: Entry, whole: Span) -> Fin
         f"a comma ends a value inside braces, so {quoted(child.name)} is read as a key; "
         f"put the whole value of `{cut.key.text}` in quotes"
     )
-    return child.error("FMT-1", message, child.label, fixes=key_fixes.quote_cut_text(place, whole))
+    fixes = key_fixes.quote_cut_text(place, record.keys[cut.key.text].shape, whole)
+    return child.error("FMT-1", message, child.label, fixes=fixes)
 
 
 def _example(name: str, shape: Shape) -> str:

@@ -8,7 +8,7 @@ from smllm_core.findings import Edit
 from smllm_core.format import edits, mends
 from smllm_core.format.mends import Fixes
 from smllm_core.format.place import Place
-from smllm_core.format.shapes import Record, Text, Word
+from smllm_core.format.shapes import Record, Shape, Text, TextOr, Word
 from smllm_core.format.value_fixes import state_names
 from smllm_core.syntax import layout
 from smllm_core.syntax.source import Span
@@ -49,7 +49,7 @@ def key_as_word(child: Place[Any], key: str) -> Fixes:
     return edits.suggestion(title, edits.rename_key(child, key), edits.set_value(child, child.name))
 
 
-def quote_cut_text(place: Place[Any], whole: Span) -> Fixes:
+def quote_cut_text(place: Place[Any], shape: Shape, whole: Span) -> Fixes:
     """Quotes go around the text as it stands, so that its lines fold as before."""
     document = place.document
     text = document.source[whole]
@@ -57,7 +57,10 @@ def quote_cut_text(place: Place[Any], whole: Span) -> Fixes:
         return ()
     mark = "'" if '"' in text or "\\" in text else '"'
     inside = text.replace("'", "''") if mark == "'" else text
-    return edits.safe_fix("Quote the whole text", (Edit(whole, mark + inside + mark),))
+    text_shape = shape.text if isinstance(shape, TextOr) else shape
+    # After a name, a path or a word, the rest is as likely a key without its value.
+    is_prose = text_shape in (Text(), Text("prose"), Text("command"))
+    return edits.suggestion("Quote the whole text", (Edit(whole, mark + inside + mark),), safe=is_prose)
 
 
 def add_missing(place: Place[Any], record: Record, name: str) -> Fixes:

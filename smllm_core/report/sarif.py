@@ -6,7 +6,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 from smllm_core.findings import Finding, Fix, Level, Location
-from smllm_core.report.manual import explanation
 from smllm_core.report.report import FileNames, Report
 from smllm_core.report.visible import visible
 from smllm_core.rules.catalogue import RULES
@@ -37,12 +36,13 @@ def as_sarif(report: Report) -> str:
 
 
 def _rule(rule: Rule) -> Json:
+    advice = f"{rule.explanation}\n\n`smllm info rules {rule.code}` shows an example.".translate(_BRACES)
     return {
         "id": rule.code,
         "name": rule.name,
         "shortDescription": {"text": rule.summary.translate(_BRACES)},
         "fullDescription": {"text": rule.explanation.translate(_BRACES)},
-        "help": {"text": rule.explanation.translate(_BRACES), "markdown": explanation(rule).translate(_BRACES)},
+        "help": {"text": advice, "markdown": advice},
     }
 
 

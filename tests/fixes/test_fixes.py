@@ -70,6 +70,7 @@ SUGGESTED = [
     (command("run: [echo, a b, x$SMLLM_ID]"), "[echo, a b, x$SMLLM_ID]", '''echo 'a b' "x$SMLLM_ID"'''),
     (param("p: { schema: {} }"), "schema: {}", "schema: {}, type: json"),
     (param("p: { type: json, schema: true }"), "true", '"true"'),
+    (param("p: { type: string, optional }"), "string, optional", '"string, optional"'),
     (param("p: { enum: a }"), "enum: a", "enum: [a]"),
     (param("p: { pattern: [a-z] }"), "[a-z]", '"[a-z]"'),
     (param("ref: {}"), "go: Z", "go: { target: Z, actions: setRef }"),

@@ -17,7 +17,7 @@ ONE_WARNING = "0 errors, 1 warning, 0 info\n"
 
 
 @pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
-@pytest.mark.parametrize("case", read_cases("fixes/ignores.cases"), ids=lambda case: case.name)
+@pytest.mark.parametrize("case", list(read_cases("fixes/ignores.cases")), ids=lambda case: case.name)
 def test_comments(case, save, tmp_path):
     findings = check_file(case.write(tmp_path, save)).findings
     seen = [(f.line, f.level, f.rule, f.path, f.location.source[f.location.span], f.message) for f in findings]

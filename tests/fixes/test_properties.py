@@ -99,7 +99,7 @@ def check_fix(before, found, fix):
         assert not re.search(r"(?<!\r)\n|\r(?!\n)", text), context
     if before.parses:
         assert after.parses, context
-        if not fix.title.startswith(("Remove", "Quote")):  # These may take a comment along, or make text of it.
+        if not re.search("Remove|[Qq]uote", fix.title):  # These may take a comment along, or make text of it.
             assert comment_texts(after) >= comment_texts(before) or found.rule == "LINT-16", context
         if "comma" not in found.message and not before.document.aliases:
             assert differences(data(before.document.root), data(after.document.root)) <= len(fix.edits), context

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from smllm_core.findings import Edit, Finding, Fix, Location
-from smllm_core.format.edits import with_its_line
+from smllm_core.format.splices import with_its_line
 from smllm_core.rules.catalogue import codes_of, nearest_rule, no_such_rule
 from smllm_core.rules.ignoring.comments import Ignore
 from smllm_core.rules.ignoring.silence import codes_in, lines_of
