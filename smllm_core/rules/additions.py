@@ -9,6 +9,11 @@ from smllm_core.syntax.writing import Data
 from smllm_core.wording import quoted
 
 
+def declare_event(machine: Machine, event: str) -> Fixes:
+    declared = edits.add_entry(machine.at, ["meta", "events", event], {})
+    return edits.suggestion(f"Declare the event {quoted(event)}", declared)
+
+
 def declare_param(machine: Machine, event: str, param: str) -> Fixes:
     if event in BUILT_IN_EVENTS or not (is_name(event) and is_name(param)):
         return ()

@@ -64,6 +64,7 @@ SUGGESTED = [
     (state(f"{{ on: {{ go: B }} }}\n  B: {{ always: [{{ target: Z, guard: {GUARD} }}] }}"), "}]", "}, A]"),
     (state("{ on: { go on: Z } }"), "go on", "go_on"),
     (state("{ on: { go: B C } }\n  B C: { on: { go: Z } }"), "B C", "B_C"),
+    (event("", go="Z, Go: B").replace("  Z:", "  B: { on: { GO: Z } }\n  Z:"), "{  } }", "{  }, GO: {} }"),
     (entry("Read it"), "Read it", "{ type: prompt, params: { text: Read it } }"),
     (entry("{ params: { run: make } }"), "make }", "make }, type: command"),
     (command("run: make, timeoutSecs: 0"), ", timeoutSecs: 0", ""),

@@ -8,6 +8,7 @@ from smllm_core.format.edits import rename_key, suggestion
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices
 from smllm_core.model.words import BUILT_IN_EVENTS
+from smllm_core.rules.additions import declare_event
 from smllm_core.rules.lints.near_misses import NearMisses, miscased_built_in
 from smllm_core.rules.rule import Rule, example
 from smllm_core.wording import quoted
@@ -41,7 +42,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             declared = machine.events[meant].at
             message = f"{name} is not declared, so it is an event of its own; did you mean {quoted(meant)}?"
             related = [declared.related("the declared event", declared.label)]
-            fixes = suggestion(f"Rename it to {quoted(meant)}", rename_key(at, meant))
+            fixes = suggestion(f"Rename it to {quoted(meant)}", rename_key(at, meant)) + declare_event(machine, at.name)
             yield at.warning(RULE.code, message, at.label, related, fixes)
 
 
