@@ -110,9 +110,9 @@ def in_brackets(outline: Outline, line: Line, offset: int) -> Iterator[Guess]:
             line, span, f"this `{token[0]}` closes the wrong kind of bracket; write `{other}`", Edit(*span, other)
         )
     if token[0] in ("}", "]", ","):
-        yield Guess(line, span, f"this `{token[0]}` is one too many; remove it", Edit(*span, " ")).offering(
-            f"Remove the `{token[0]}`", Edit(*span, "")
-        )
+        guess = Guess(line, span, f"this `{token[0]}` is one too many; remove it", Edit(*span, " "))
+        # Alone on its line, it may well be another one far from here that is too many.
+        yield guess.offering(f"Remove the `{token[0]}`", Edit(*span, "")) if previous else guess
     if previous and previous[0][-1] in "\"'}]" and _ENTRY_START.match(text, token.start()):
         yield Guess(
             line, span, f"a comma is missing before {quoted(token[0])}; add one", Edit(span.start, span.start, ",")
