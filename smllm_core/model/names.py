@@ -1,6 +1,7 @@
 """The name index: where each state, event, param, anchor and file is defined and used."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
@@ -9,12 +10,14 @@ from smllm_core.findings import Location
 from smllm_core.format.place import Place
 from smllm_core.format.shapes import MapOf, Text
 from smllm_core.model.machine import Machine
-from smllm_core.model.mentions import PromptText, mentions, own_prompts, prompt_texts
+from smllm_core.model.mentions import PromptText, alternatives, mentions, own_prompts, prompt_texts
 from smllm_core.model.parts import State
-from smllm_core.model.shell import scan
-from smllm_core.model.variables import Variables
+from smllm_core.model.variables import PARAM_PREFIX, Variables
 from smllm_core.model.words import ENTER_PARAMS
 from smllm_core.syntax.source import Source, Span
+
+# Not only the shell's expansions: a script may read `os.environ["…"]`, or hand a quoted `$…` to another shell.
+_PARAM_VARIABLE = re.compile(rf"\b{PARAM_PREFIX}\w+", re.ASCII)
 
 
 class Name(NamedTuple):
@@ -125,33 +128,35 @@ def _in_commands(machine: Machine) -> Iterator[Use]:
     variables = Variables(machine)
     for command in machine.commands:
         for text in command.texts():
-            for expansion in scan(text.value).expansions if "SMLLM_PARAM_" in text.value else ():
+            for found in _PARAM_VARIABLE.finditer(text.value):
                 # In a command that the param does not reach, the variable still means it, by mistake or with a default.
-                origins = [*variables.origins(command, expansion.name)] or variables.all_origins.get(expansion.name, [])
-                span = text.inside(expansion.start, expansion.end).span
-                for origin in origins:
-                    if origin.event != "enter" or origin.param not in ENTER_PARAMS:
-                        yield Use(
-                            param_name(machine, origin.event, origin.param), machine.source, span, "variable", text
-                        )
+                origins = [*variables.origins(command, found[0])] or variables.all_origins.get(found[0], [])
+                span = text.inside(*found.span()).span
+                for event, param, _ in origins:
+                    if event != "enter" or param not in ENTER_PARAMS:
+                        yield Use(param_name(machine, event, param), machine.source, span, "variable", text)
 
 
 def _in_prose(machine: Machine) -> Iterator[Use]:
     """Each *fire X* that the agent reads in a state that handles X, or is told to do in one that does not."""
     events = {*machine.events, *(event for state in machine.states.values() for event in state.on)}
     for state, prompt in _prompts_by_state(machine):
-        for mention in mentions(prompt.text):
-            is_order = state.resting and not (mention.negated or mention.by_host)
+        text = prompt.text
+        spans = {span for span in alternatives(text) if text[span.start : span.end] in state.on}
+        for mention in mentions(text):
+            is_order = not (state.final or mention.negated or mention.by_host)
             if mention.name in state.on or (is_order and mention.name in events):
-                span = Span(mention.start, mention.end)
-                where = (prompt.file, span) if prompt.file else (machine.source, prompt.at.inside(*span).span)
-                yield Use(Name("event", mention.name), *where, "prose")
+                spans.add(Span(mention.start, mention.end))
+        for span in sorted(spans):
+            where = (prompt.file, span) if prompt.file else (machine.source, prompt.at.inside(*span).span)
+            yield Use(Name("event", text[span.start : span.end]), *where, "prose")
 
 
 def _prompts_by_state(machine: Machine) -> Iterator[tuple[State, PromptText]]:
     for state in machine.states.values():
-        shared = [action for each in machine.shared_by_state.get(state.name, {}).values() for action in each.entry]
-        for prompt in (*own_prompts(machine, state), *prompt_texts(machine, shared)):
+        lists = machine.shared_by_state.get(state.name, {}).values()
+        others = [*state.exit, *(action for shared in lists for action in (*shared.entry, *shared.exit))]
+        for prompt in (*own_prompts(machine, state), *prompt_texts(machine, others)):
             yield state, prompt
         for transition in state.transitions():
             if arrival := machine.states.get(transition.target.value) if transition.target else state:

@@ -134,6 +134,40 @@ def test_an_event_in_prose_only_where_it_is_fired(editor):
     assert editor.text("bye.md") == FILES["bye.md"]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Fire done if all holds, or %s with the item that failed. Do not drop anything.",
+        "Fire done with your finding, or else %s.",
+        "Fire done if it rings, and %s if not; fire done for one more or %s to stop.",
+        "The desk will fire done, %s or again on its own.",
+        "Fire done when you are, otherwise `%s` it.",
+        "Fire done, or drop the plan. Fire done and drop to idle. Keep it, or drop.",
+    ],
+)
+def test_an_event_that_is_offered_as_the_alternative(editor, words):
+    at(editor, "dr$0op: Z")
+    editor.save({"enter-B.md": words.replace("%s", "drop")})
+    editor.apply(editor.ask_at_cursor("rename", newName="quit"))
+    assert editor.text("enter-B.md") == words.replace("%s", "quit")
+
+
+def test_an_event_in_the_prompts_on_the_way_to_its_state(editor):
+    prompt = "{ type: prompt, params: { text: Then fire go. } }"
+    states = f"  A: {{ exit: {prompt}, on: {{ on: T }} }}\n  T: {{ entry: {prompt}, always: B }}\n"
+    text = whole(f"states:\n{states}  B: {{ on: {{ go: A }} }}\n")
+    assert renamed(editor, "{ $0go: A", "run", text) == text.replace("go", "run")
+
+
+@pytest.mark.parametrize(
+    "run", ["printenv %s", "sh -c 'echo $%s'", "[node, -p, process.env.%s]", "awk 'END { print ENVIRON[\"%s\"] }'"]
+)
+def test_a_variable_that_the_shell_does_not_expand(editor, run):
+    action = f"    exit:\n      type: command\n      params:\n        run: {run % 'SMLLM_PARAM_WHY'}\n"
+    text = TEXT.replace("  B:\n", f"  B:\n{action}")
+    assert renamed(editor, "w$0hy", "cause", text) == text.replace("why", "cause").replace("WHY", "CAUSE")
+
+
 def test_a_param_with_its_variable(editor):
     expected = (
         TEXT.replace("commitNote", "title")
