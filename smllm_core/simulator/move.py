@@ -42,6 +42,7 @@ class Move:
             raise self._no_state(UNKNOWN)
         if transition.sets_ref:
             self._check_ref()
+        self.trace.taken.append(transition)
         target = transition.target.value if transition.target else None
         if target is None or not leaves(state, transition):
             self._run([transition_list(state, transition)], state.name, target)

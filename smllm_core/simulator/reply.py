@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from smllm_core.model.parts import Transition
 from smllm_core.simulator import text
 from smllm_core.simulator.session import Instance, Session
 from smllm_core.simulator.world import Setup
@@ -21,6 +22,7 @@ class Trace:
     failures: list[str] = field(default_factory=list)
     prompts: list[str] = field(default_factory=list)
     entered: list[str] = field(default_factory=list)
+    taken: list[Transition] = field(default_factory=list)
 
 
 @dataclass

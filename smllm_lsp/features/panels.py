@@ -10,6 +10,7 @@ from smllm_core.model.words import BUILT_IN_EVENTS
 from smllm_core.simulator.actions import run_text
 from smllm_core.simulator.diagram import Edge, diagram
 from smllm_core.simulator.offers import Offer, OfferedParam, text_of
+from smllm_core.simulator.sample_params import sample
 from smllm_core.simulator.steps import Step
 from smllm_core.simulator.walk import Turn, Walk, walk
 from smllm_lsp.context import Context
@@ -77,7 +78,10 @@ def _findings_by_state(context: Context) -> Counter[tuple[str, str]]:
 def _edge(context: Context, edge: Edge) -> Json:
     at = edge.transition.at if len(edge.choices.transitions) > 1 else edge.choices.at
     return edge.as_json() | {
+        "id": edge.transition.at.path,
         "kind": edge.kind,
+        "condition": edge.condition or None,
+        "stays": edge.stays,
         "range": context.positions.range(at.through.span if at.through else at.extent),
     }
 
@@ -88,7 +92,9 @@ def play(context: Context, params: WalkParams) -> Json | None:
     played = walk(machine, (Step(step.event, tuple(step.params.items()), step.guards) for step in params.steps))
     instance, path = played.turns[-1].reply.instance, context.document.path
     root = next((root for root in sorted(context.workspace.roots, reverse=True) if path.is_relative_to(root)), None)
+    unstarted = Walk(machine)
     return {
+        "start": _offer(unstarted, unstarted.offers()[0]),
         "turns": [_turn(turn) for turn in played.turns],
         "state": instance and instance.state,
         "completed": instance is not None and instance.status == "completed",
@@ -98,7 +104,15 @@ def play(context: Context, params: WalkParams) -> Json | None:
 
 
 def _turn(turn: Turn) -> Json:
-    return {"step": str(turn.step), "host": turn.host, "notRun": turn.not_run} | turn.reply.as_json()
+    reply = turn.reply
+    return reply.as_json() | {
+        "step": str(turn.step),
+        "host": turn.host,
+        "error": reply.error,
+        "notRun": turn.not_run,
+        "entered": reply.trace.entered if reply.ok else [],
+        "taken": [transition.at.path for transition in reply.trace.taken] if reply.ok else [],
+    }
 
 
 def _offer(played: Walk, offer: Offer) -> Json:
@@ -113,4 +127,5 @@ def _offer(played: Walk, offer: Offer) -> Json:
 
 
 def _param(param: OfferedParam) -> Json:
-    return {key: getattr(param, key) for key in ("name", "required", "description", "enum", "pattern", "json")}
+    facts = {key: getattr(param, key) for key in ("name", "required", "description", "enum", "pattern", "json")}
+    return facts | {"example": sample(param) if param.required else None}

@@ -139,6 +139,10 @@ def test_graph(opened):
         ("agent", "A", None, "A"),
         ("host", "Z", None, "checked: Z"),
     ]
+    assert [(edge.condition, edge.stays) for edge in graph.states[0].transitions] == [
+        ("if command `make`", False),
+        ("otherwise", True),
+    ]
     assert opened.token(graph.states[1].nameRange) == "B"
     opened.replace("checked: Z }", "checked: ")
     assert not opened.ask("smllm/graph").parses
@@ -164,6 +168,12 @@ def test_walk(opened):
         (True, True, None),
     ]
     assert "error: done needs param ref" in end.turns[1].text
+    assert end.turns[1].error == "done needs param ref"
+    assert [turn.entered for turn in end.turns] == [["A"], [], [], ["B"], ["Z"]]
+    passed, failed, checked = (edge.id for state in opened.ask("smllm/graph").states for edge in state.transitions)
+    assert [turn.taken for turn in end.turns] == [[], [], [failed], [passed], [checked]]
+    assert [param.example for param in done.params] == ["example", None]
+    assert (end.start.event, [param.name for param in end.start.params]) == ("enter", ["ref"])
     assert (end.state, end.completed) == ("Z", True)
     assert shlex.split(end.command)[2:] == [MACHINE, "--guards", "fail", *['done ref="T 1"'] * 2, "checked"]
 
