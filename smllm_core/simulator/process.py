@@ -5,9 +5,10 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 from typing import IO
 
 from smllm_core.files import Files, Folder, Unreadable
@@ -34,37 +35,59 @@ class RealRun:
         return Files().read(folder.path / path)  # Anew, since a command may have just written it.
 
     def run(self, call: Call) -> str | None:
+        seconds = call.command.timeout.value if call.command.timeout else _DEFAULT_SECONDS
+        with ExitStack() as cleanup:
+            try:
+                with _interrupts_deferred():
+                    process = self._start(call)
+                    cleanup.callback(_end_with_children, process)
+            except OSError as error:
+                return f"could not start: {error.strerror} (os error {error.errno})"
+            except ValueError:
+                return "could not start: the command or a param holds a NUL character"
+            return _outcome(process, seconds)
+
+    def _start(self, call: Call) -> "subprocess.Popen[bytes]":
         command = call.command
-        seconds = command.timeout.value if command.timeout else _DEFAULT_SECONDS
-        try:
-            process = subprocess.Popen(
-                _arguments(command),
-                cwd=call.folder.path / command.cwd.value if call.folder and command.cwd else self._folder,
-                env={**_inherited(), **call.variables},
-                bufsize=0,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-            )
-        except OSError as error:
-            return f"could not start: {error.strerror} (os error {error.errno})"
-        except ValueError:
-            return "could not start: the command or a param holds a NUL character"
-        tail = bytearray()
-        reader = Thread(target=_keep_tail, args=(process.stdout, tail), daemon=True)
-        try:
-            reader.start()
-            status = process.wait(min(seconds, _MOST_SECONDS))
-        except subprocess.TimeoutExpired:
-            return f"timed out after {seconds}s"
-        finally:
-            if process.returncode is None:
-                _end_with_children(process)
-        if status == 0:
-            return None
-        reader.join(_DRAIN_SECONDS)
-        return _failure(status, tail.decode(errors="replace"))
+        return subprocess.Popen(
+            _arguments(command),
+            cwd=call.folder.path / command.cwd.value if call.folder and command.cwd else self._folder,
+            env={**_inherited(), **call.variables},
+            bufsize=0,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """An interrupt inside `Popen` would leave the command running, with nothing to end it by."""
+    caught: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+    handlers = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
+
+
+def _outcome(process: "subprocess.Popen[bytes]", seconds: int) -> str | None:
+    tail = bytearray()
+    reader = Thread(target=_keep_tail, args=(process.stdout, tail), daemon=True)
+    reader.start()
+    try:
+        status = process.wait(min(seconds, _MOST_SECONDS))
+    except subprocess.TimeoutExpired:
+        return f"timed out after {seconds}s"
+    if status == 0:
+        return None
+    reader.join(_DRAIN_SECONDS)
+    return _failure(status, tail.decode(errors="replace"))
 
 
 def _arguments(command: Command) -> list[str] | str:
@@ -87,6 +110,8 @@ def _keep_tail(output: IO[bytes], tail: bytearray) -> None:
 
 
 def _end_with_children(process: "subprocess.Popen[bytes]") -> None:
+    if process.returncode is not None:
+        return
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
     else:

@@ -124,6 +124,19 @@ def test_a_time_out_ends_the_children(project, child_ended):
     assert pipe.read() == b"started\n" and ended()
 
 
+def test_an_interrupt_while_a_command_starts_ends_it(project, monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def start_and_interrupt(*args, **settings):
+        started.append(start(*args, **settings))
+        signal.raise_signal(signal.SIGTERM)
+        return started[0]
+
+    project.define(f"A: {{ exit: {run('sleep 30')} }}").fire("enter")
+    monkeypatch.setattr(subprocess, "Popen", start_and_interrupt)
+    assert (project.box.run("fire --session s pause").status, started[0].returncode) == (130, -signal.SIGKILL)
+
+
 def test_ending_fire_ends_its_command_and_saves_nothing(project, child_ended):
     pipe, ended = child_ended
     project.define(f"A: {{ exit: {run(CHILD)} }}").fire("enter")
