@@ -52,11 +52,9 @@ def check(machine: Machine) -> Iterator[Finding]:
                 counted = machine.states.get(guard.state.value)
                 if counted and not counted.fallback and ways.is_stuck(counted.name, transition):
                     retry = _retry(state, choices) if counted is state else None
-                    # Without a retry, the guard may well count how often `enter` has opened the instance there.
-                    if retry or not counted.may_be_way_in:
-                        related = [retry.at.related("this stays without counting a visit")] if retry else []
-                        fixes = suggestion("Count each retry with `reenter`", _reenter(state, retry)) if retry else ()
-                        yield guard.at.warning(RULE.code, _message(counted, retry), guard.state.token, related, fixes)
+                    related = [retry.at.related("this stays without counting a visit")] if retry else []
+                    fixes = suggestion("Count each retry with `reenter`", _reenter(state, retry)) if retry else ()
+                    yield guard.at.warning(RULE.code, _message(counted, retry), guard.state.token, related, fixes)
 
 
 def _retry(state: State, choices: Choices) -> Transition | None:
