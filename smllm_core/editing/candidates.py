@@ -13,12 +13,13 @@ from smllm_core.format.shapes import Flag, MapOf, Record, Text, Typed, Whole, Wo
 from smllm_core.model.machine import Machine
 from smllm_core.model.names import event_above
 from smllm_core.model.parts import Event, Param, State
-from smllm_core.model.variables import FOR_ACTIONS, FOR_ALL, Variables
+from smllm_core.model.variables import FOR_ALL, Variables
 from smllm_core.model.words import BUILT_IN_EVENTS
 
 Kind = Literal["key", "word", "constant", "state", "event", "param", "file", "folder", "variable", "snippet"]
 
 _NO_PROMPTS = (".smllm.yaml", ".toml", ".json")
+_REWORDABLE = ("yield", "pause", "unmatched", "resume")
 
 
 class Candidate(NamedTuple):
@@ -69,18 +70,12 @@ def value_candidates(machine: Machine | None, place: Place[Any], typed: str) -> 
     return []
 
 
-def variable_candidates(machine: Machine | None, run: Place[Any]) -> Iterable[Candidate]:
-    at = _outer(run, 2)
-    path = at.path
+def variable_candidates(machine: Machine | None, text: Place[Any]) -> Iterable[Candidate]:
+    """For a `run`, or an item of one."""
+    path = _outer(text, 2 if text.step == "run" else 3).path
     if machine and (command := next((each for each in machine.commands if each.at.path == path), None)):
-        described = {name: variable.description for name, variable in Variables(machine).of(command).items()}
-    else:
-        # The line is broken, so the machine lacks the command. A transition's own event is known all the same.
-        described = FOR_ALL if at.name == "guard" else FOR_ALL | FOR_ACTIONS
-        origins, event = Variables(machine).all_origins if machine else {}, event_above(at)
-        reaching = (name for name in origins if not event or any(origin.event == event for origin in origins[name]))
-        described = described | dict.fromkeys(reaching, "A param.")
-    return [Candidate(name, "variable", doc) for name, doc in described.items()]
+        return [Candidate(name, "variable", each.description) for name, each in Variables(machine).of(command).items()]
+    return [Candidate(name, "variable", doc) for name, doc in FOR_ALL.items()]
 
 
 def _outer(place: Place[Any], levels: int) -> Place[Any]:
@@ -96,7 +91,7 @@ def _events(machine: Machine, place: Place[Any]) -> Iterable[str]:
     if place.name == "on":
         return [name for name in {**machine.events, **handled} if name not in BUILT_IN_EVENTS]
     if place.name == "events":
-        return [name for name in (*handled, *BUILT_IN_EVENTS) if name not in machine.events]
+        return [*handled, *_REWORDABLE]
     return [on.name for on in _outer(place, 2).under("on")]
 
 

@@ -7,54 +7,64 @@ from typing import Any, NamedTuple
 from smllm_core.editing import snippets
 from smllm_core.editing.candidates import Kind, key_candidates, value_candidates, variable_candidates
 from smllm_core.editing.cursor import KeySlot, ValueSlot, cursor_at
+from smllm_core.findings import Edit, edited
+from smllm_core.format.check import check_shape
 from smllm_core.format.edits import in_flow
 from smllm_core.format.machine import MACHINE
 from smllm_core.format.place import Place
 from smllm_core.format.shapes import Text
+from smllm_core.model.build import build_machine
 from smllm_core.model.machine import Machine
 from smllm_core.syntax import layout
+from smllm_core.syntax.parser import parse
 from smllm_core.syntax.source import Source, Span
-from smllm_core.syntax.tree import Mapping, Scalar
+from smllm_core.syntax.tree import Mapping, Scalar, Style
 from smllm_core.syntax.writing import escaped, write_key, write_string
 
-_VARIABLE_START = re.compile(r"\$\{?([A-Za-z_]\w*|)\Z", re.ASCII)
+_VARIABLE_START = re.compile(r"(?:\$\{?|\b(?=SMLLM_))([A-Za-z_]\w*|)\Z", re.ASCII)
 _VARIABLE_END = re.compile(r"\w*", re.ASCII)
 
 
 class Completion(NamedTuple):
-    """`text` replaces `span`. A snippet's later lines are indented from where its first line is."""
+    """`text` and then `after` replace `span`. A snippet's later lines are indented from where its first line is."""
 
     label: str
     kind: Kind
     doc: str
     span: Span
     text: str
+    after: str = ""
+    """The author types on before this."""
 
 
 def complete(source: Source, machine: Machine | None, offset: int) -> list[Completion]:
     cursor = cursor_at(source, offset, broken=machine is None or bool(machine.at.document.problems))
     found: list[Completion] = []
     if cursor.key:
-        found += _keys(machine, cursor.key, cursor.word)
+        found += _keys(source, machine, cursor.key, cursor.word)
     if cursor.value and isinstance(shape := cursor.value.place.shape, Text) and shape.role == "command":
-        found += _variables(source, machine, cursor.value.place, offset)
+        found += _variables(source, machine, cursor.value, offset)
     elif cursor.value and cursor.value.whole:
         found += _values(machine, cursor.value, cursor.word, source.text[cursor.word.start : offset])
     return found
 
 
-def _keys(machine: Machine | None, slot: KeySlot, word: Span) -> Iterator[Completion]:
-    place, node = slot.map, slot.map.node
+def _keys(source: Source, machine: Machine | None, slot: KeySlot, word: Span) -> Iterator[Completion]:
+    place, node, quote = slot.map, slot.map.node, slot.key.style
     assert isinstance(node, Mapping)
-    is_new = not (slot.has_colon or slot.key.style)
     for name, kind, doc in key_candidates(machine, place):
-        text = escaped(name, slot.key.style) if slot.key.style else write_key(name, node.flow)
-        if text is not None and name not in node.entries:
-            yield Completion(name, kind, doc, word, f"{text}: {slot.comma}" if is_new else text)
+        text = escaped(name, quote) if quote else write_key(name, node.flow, _usual_quote(place))
+        if text is None or (name in node.entries and not node.entries[name].merged_by):
+            continue
+        if slot.has_colon:
+            yield Completion(name, kind, doc, word, text)
+        else:
+            with_quote = Span(word.start, word.end + len(quote) * source.text.startswith(quote, word.end))
+            yield Completion(name, kind, doc, with_quote, f"{text}{quote}: ", slot.comma)
 
     # A snippet brings its own value, so the lines below must not be one.
     value = node.entries[slot.key.text].value
-    if is_new and value.start == value.end:
+    if not (slot.has_colon or quote) and value.start == value.end:
         is_empty_file = place.shape is MACHINE and len(node.entries) == 1
         offered = snippets.entry_snippets(place.shape, place.name, _state(place))
         width = layout.indent_width(machine.at.document) if machine else 2
@@ -70,20 +80,29 @@ def _values(machine: Machine | None, slot: ValueSlot, word: Span, typed: str) ->
         if node.style:
             text = None if kind == "constant" else escaped(name, node.style)
         else:
-            text = name if kind == "constant" else write_string(name, in_flow(place))
+            text = name if kind == "constant" else write_string(name, in_flow(place), _usual_quote(place))
         if text is not None:
             yield Completion(name, kind, doc, word, slot.space + text + slot.comma)
     for label, doc, template in () if node.style else snippets.value_snippets(place.shape, _state(place)):
         yield Completion(label, "snippet", doc, word, slot.space + snippets.flow_text(template) + slot.comma)
 
 
-def _variables(source: Source, machine: Machine | None, run: Place[Any], offset: int) -> Iterable[Completion]:
+def _variables(source: Source, machine: Machine | None, slot: ValueSlot, offset: int) -> Iterable[Completion]:
     start = _VARIABLE_START.search(source.text, max(offset - 100, 0), offset)
     end = _VARIABLE_END.match(source.text, offset)
     if not (start and end):
         return ()
+    if not machine or machine.at.document.problems:
+        # The machine may have lost the command, or the ways that lead to it.
+        line = layout.line_around(source, offset)
+        root, _ = check_shape(parse(Source(source.path, edited(source.text, [Edit(line, slot.line)]))), MACHINE)
+        machine = build_machine(root, None) if root else None
     span = Span(start.start(1), end.end())
-    return (Completion(name, kind, doc, span, name) for name, kind, doc in variable_candidates(machine, run))
+    return (Completion(name, kind, doc, span, name) for name, kind, doc in variable_candidates(machine, slot.place))
+
+
+def _usual_quote(place: Place[Any]) -> Style:
+    return '"' if layout.is_json(place.document) else ""
 
 
 def _state(place: Place[Any]) -> str:

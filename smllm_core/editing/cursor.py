@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from smllm_core.format.check import check_shape
+from smllm_core.format.edits import in_flow
 from smllm_core.format.machine import MACHINE
 from smllm_core.format.place import Place
 from smllm_core.syntax import layout
@@ -33,7 +34,7 @@ class KeySlot(NamedTuple):
     key: Scalar
     has_colon: bool
     comma: str
-    """What has to follow a new entry, because another one comes directly after the cursor."""
+    """What has to follow a new entry, because another one comes next."""
 
 
 class ValueSlot(NamedTuple):
@@ -44,12 +45,20 @@ class ValueSlot(NamedTuple):
     space: str
     """What has to come before a new value, because the cursor touches a colon."""
     comma: str
+    line: str
+    """The cursor's line as it was read: with the marker, and finished."""
 
 
 class Cursor(NamedTuple):
     word: Span
     key: KeySlot | None
     value: ValueSlot | None
+
+
+class _Landing(NamedTuple):
+    place: Place[Any]
+    line: str
+    ending: str
 
 
 def cursor_at(source: Source, offset: int, broken: bool) -> Cursor:
@@ -64,22 +73,24 @@ def cursor_at(source: Source, offset: int, broken: bool) -> Cursor:
     if before.lstrip().startswith("#") or typed[0].startswith(("*", "&", "!", "#")) or MARKER in text:
         return Cursor(word, None, None)
 
+    after = "" if re.match(r"[ \t]*$|[ \t]+#", after) else after
     space, has_colon = " " * touches_colon, _COLON.match(after) is not None
-    starts_line = not before.strip(" \t-\"'")
-    follows = re.match(r"""[ \t]+[^\s,\]}#]""", after) or (word.start == word.end and after[:1] in ("{", "[", '"'))
+    follows = re.match(r"""[ \t]+[^\s,\]}]""", after) or (word.start == word.end and after[:1] in ("{", "[", '"'))
     comma = "," if follows and before.rstrip().endswith(("{", "[", ",")) else ""
     probe = _Probe(source, line, before + space, broken)
     # Alone on its line, a word may become a key or a value.
-    as_key = probe.find(f":{after}") if starts_line and not has_colon and not after.partition("#")[0].strip() else None
-    found = probe.find(comma + after) if as_key is None or before.strip() or _is_in_brackets(as_key) else None
+    quote = before.lstrip(" \t-")
+    as_key = probe.find(f"{quote}:") if quote in ("", '"', "'") and after.rstrip() in ("", quote) else None
+    may_be_value = not as_key or before.strip() or _is_in_brackets(as_key.place)
+    as_it_is = probe.find(comma + after) if may_be_value else None
 
     key = value = None
-    for place in filter(None, (as_key, found)):
-        if isinstance(place.node, Mapping):
-            if not _is_in_brackets(place):
-                key = KeySlot(place, place.node.entries[MARKER].key, has_colon, comma)
+    for place, finished, ending in filter(None, (as_key, as_it_is)):
+        separator = "," if ending.strip() == "," and not after else comma
+        if isinstance(place.node, Mapping) and not _is_in_brackets(place):
+            key = KeySlot(place, place.node.entries[MARKER].key, has_colon, separator)
         elif isinstance(place.node, Scalar):
-            value = ValueSlot(place, place.node.text == MARKER, space, comma)
+            value = ValueSlot(place, place.node.text == MARKER, space, separator, finished + ending)
     return Cursor(word, key, value)
 
 
@@ -93,18 +104,23 @@ class _Probe:
     def __init__(self, source: Source, line: Span, before: str, broken: bool) -> None:
         self._source, self._line, self._before, self._broken = source, line, before, broken
 
-    def find(self, after: str) -> Place[Any] | None:
+    def find(self, after: str) -> _Landing | None:
         """The map that has the marker as a key, or the string that holds it, when the line goes on with `after`."""
         text, line = self._source.text, self._before + MARKER + after
         head, tail = text[: self._line.start], text[self._line.end :]
         for above, below in dict.fromkeys([_nearby(head, line, tail), (head, tail)]):
-            documents = []
+            documents = {}
             for ending in dict.fromkeys(_endings(above, line, below)):
-                documents.append(parse(Source(self._source.path, above + line + ending + below)))
-                if not documents[-1].problems:
-                    return _marked(documents[-1])
-            if self._broken and (place := next(filter(None, map(_marked, reversed(documents))), None)):
-                return place
+                document = documents[ending] = parse(Source(self._source.path, above + line + ending + below))
+                if document.problems:
+                    continue
+                if not (place := _marked(document)):
+                    return None
+                if not _swallows_next_item(place, len(above + line + ending)):
+                    return _Landing(place, line, ending)
+            for ending in reversed(documents) if self._broken else ():
+                if place := _marked(documents[ending]):
+                    return _Landing(place, line, ending)
         return None
 
 
@@ -117,6 +133,12 @@ def _marked(document: Document) -> Place[Any] | None:
         if not place.alias and (is_key or (isinstance(node, Scalar) and MARKER in node.text)):
             found = place  # The last one is the item itself, where an only item stands for a list.
     return found
+
+
+def _swallows_next_item(place: Place[Any], line_end: int) -> bool:
+    """Inside brackets, a word without a comma goes on in the next line."""
+    node = place.node
+    return isinstance(node, Scalar) and not node.style and in_flow(place) and node.end > line_end
 
 
 def _nearby(head: str, line: str, tail: str) -> tuple[str, str]:
@@ -132,15 +154,22 @@ def _nearby(head: str, line: str, tail: str) -> tuple[str, str]:
 
 
 def _endings(above: str, line: str, below: str) -> Iterator[str]:
-    """Nothing; what the line leaves open; what it and the lines around it leave open."""
+    """Nothing; what the line leaves open, then with a comma; what it and the lines around it leave open."""
     yield ""
     tokens = Outline(line)[0].tokens
     quote = tokens[-1][0][0] if tokens and _OPEN_QUOTE.match(tokens[-1][0]) else ""
-    for text in (line, above + line + quote + below):
-        outline, closers = Outline(text), list[str]()
-        for token in (token[0] for index in range(len(outline)) for token in outline[index].tokens):
-            if token in CLOSERS:
-                closers.append(CLOSERS[token])
-            elif closers[-1:] == [token]:
-                closers.pop()
-        yield f"{quote} {''.join(reversed(closers))}"
+    yield (own := f"{quote} {_closers(line)}")
+    if _closers(above):
+        yield f"{own},"
+    yield f"{quote} {_closers(above + line + quote + below)}"
+
+
+def _closers(text: str) -> str:
+    """For the brackets that the text leaves open."""
+    outline, closers = Outline(text), list[str]()
+    for token in (token[0] for index in range(len(outline)) for token in outline[index].tokens):
+        if token in CLOSERS:
+            closers.append(CLOSERS[token])
+        elif closers[-1:] == [token]:
+            closers.pop()
+    return "".join(reversed(closers))

@@ -13,8 +13,9 @@ from smllm_core.model.names import Name, Use, name_index
 from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name, is_state_name, param_variable
 from smllm_core.project.analysis import analyse
 from smllm_core.rules.naming import not_a_name
+from smllm_core.syntax import layout
 from smllm_core.syntax.source import Source
-from smllm_core.syntax.tree import Mapping, Scalar
+from smllm_core.syntax.tree import Scalar
 from smllm_core.syntax.writing import write_key, write_string
 from smllm_core.wording import quoted
 
@@ -104,8 +105,7 @@ def _edit(use: Use, new: str) -> Edit:
     write = write_key if use.form == "key" else write_string
     flow = in_flow(place) or place.alias is not None
     # Quotes that only the old name needed go with it, except in a file that is written as JSON.
-    is_json = isinstance(root := place.document.root, Mapping) and root.flow
-    style = node.style if is_json or write(node.text, flow) == node.text else ""
+    style = node.style if layout.is_json(place.document) or write(node.text, flow) == node.text else ""
     return Edit(span, write(new, flow, style))
 
 

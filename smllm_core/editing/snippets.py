@@ -72,8 +72,8 @@ def entry_snippets(shape: Shape, key: str, state: str) -> Iterator[Snippet]:
     elif isinstance(shape, MapOf) and key == "on":
         choices = [
             f"{{ target: ${{2:NEXT}}, guard: {_COMMAND % 3} }}",
-            f"{{ target: ${{4:STUCK}}, guard: {_VISITS % (_literal(state), 5)} }}",
-            f"{{ target: {_literal(state)}, reenter: true }}",
+            f"{{ target: ${{4:STUCK}}, guard: {_VISITS % (literal(state), 5)} }}",
+            f"{{ target: {literal(state)}, reenter: true }}",
         ]
         yield Snippet(
             "guarded retry", "Go on if a command passes; else try again, a few times.", {"${1:name}": choices}
@@ -85,7 +85,7 @@ def value_snippets(shape: Shape, state: str) -> Iterator[Snippet]:
         yield from _ACTIONS
     elif shape is GUARD:
         yield Snippet("command guard", "Passes if a command exits with 0.", _COMMAND % 1)
-        yield Snippet("visits guard", "Passes after enough visits.", _VISITS % (f"${{1:{_literal(state)}}}", 2))
+        yield Snippet("visits guard", "Passes after enough visits.", _VISITS % (f"${{1:{literal(state)}}}", 2))
 
 
 def flow_text(template: Template) -> str:
@@ -110,5 +110,5 @@ def block_lines(template: Template, width: int) -> list[str]:
     return lines
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return text.replace("\\", "\\\\").replace("$", "\\$").replace("}", "\\}")

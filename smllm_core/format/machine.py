@@ -48,7 +48,7 @@ _COMMAND = Record(
     "a command",
     {
         "run": Key(
-            TextOr(Text("command"), ListOf(Text()), "a string or a list of strings", rule="CLI-11"),
+            TextOr(Text("command"), ListOf(Text("command")), "a string or a list of strings", rule="CLI-11"),
             "A line for `sh -c` (`cmd /C` on Windows), or a list of a program and its arguments, which no shell sees.",
             required=True,
             habits=("cmd", "command", "script", "shell"),

@@ -60,6 +60,12 @@ def indent_width(document: Document) -> int:
     return 2
 
 
+def is_json(document: Document) -> bool:
+    """Whether the file is written as JSON, where every string has quotes."""
+    root = document.root
+    return isinstance(root, Mapping) and root.flow and any(key.style == '"' for key, _, _ in root.entries.values())
+
+
 def is_repeated(document: Document, node: Node) -> bool:
     """Whether an alias stands for this node."""
     return node in document.anchors and node in _repeated(document)[0]

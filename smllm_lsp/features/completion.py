@@ -3,6 +3,7 @@
 from lsprotocol import types as lsp
 
 from smllm_core.editing.completion import Completion, complete
+from smllm_core.editing.snippets import literal
 from smllm_core.report.visible import visible
 from smllm_core.syntax import layout
 from smllm_lsp.context import Context
@@ -43,10 +44,13 @@ def _item(context: Context, found: Completion, rank: str) -> lsp.CompletionItem:
         documentation=found.doc or None,
         sort_text=rank,
     )
-    text = found.text
+    text = found.text + found.after
     if found.kind == "snippet":
         item.insert_text_format = lsp.InsertTextFormat.Snippet
         text = _indented(context, item, found)
+    elif found.after and context.client.can(f"{_ITEM}.snippetSupport"):
+        item.insert_text_format = lsp.InsertTextFormat.Snippet
+        text = f"{literal(found.text)}$0{found.after}"
     item.text_edit = lsp.TextEdit(context.positions.range(found.span), text)
     return item
 

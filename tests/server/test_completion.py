@@ -35,7 +35,7 @@ def expanded(editor, text, item):
     new = edit.new_text
     if item.insert_text_format == lsp.InsertTextFormat.Snippet:
         margin = re.match(" *", re.split(r"\r?\n", text)[edit.range.start.line])[0]
-        new = re.sub(r"\$\{\d+:([^}]*)\}", r"\1", new).replace("\n", f"\n{margin}")
+        new = re.sub(r"\$\{\d+:([^}]*)\}", r"\1", new).replace("$0", "").replace("\n", f"\n{margin}")
     return editor.edited(text, [lsp.TextEdit(edit.range, new)])
 
 
@@ -82,6 +82,8 @@ def expanded(editor, text, item):
             ["size", "commitMessage", "ref"],
         ),
         (META.replace(" } }\n", ", required: [size, $0] } }\n", 1) + "states: {}", ["commitMessage"]),
+        (in_state("    always: [&a { target: B, reenter: true }, { <<: *a, $0 }]"), TRANSITION),
+        (META + "    $0\nstates: { A: { on: { go: A, done: A } } }", ["go", "yield", "pause", "unmatched", "resume"]),
         (in_state("    on: { go: LATER }\n  $0"), ["LATER"]),
         (in_state("    on: &ways { go: B }\n  C:\n    on: *ways\n    type: $0"), ["atomic", "final"]),
         (in_state('    type: $0\n  C: { description: "broken'), ["atomic", "final"]),
@@ -114,6 +116,16 @@ def test_nothing_is_offered_in_prose_comments_or_data(editor, body):
         ("    en$0try: []", "exit", "    exit: []"),
         ("    meta: { $0 fallback: true }", "entryPoint", "    meta: { entryPoint: , fallback: true }"),
         ('    "ty$0": final', "type", '    "type": final'),
+        ('    "ty$0"', "type", '    "type": '),
+        ("    exit:\n    - 'ty$0", "type", "    exit:\n    - 'type': "),
+        ('    meta: { "fall$0" }', "fallback", '    meta: { "fallback":  }'),
+        (
+            "    meta: {\n     $0\n     fallback: true }",
+            "entryPoint",
+            "    meta: {\n     entryPoint: ,\n     fallback: true }",
+        ),
+        ("    always: [\n     $0\n     B ]", "Z", "    always: [\n     Z,\n     B ]"),
+        ("    on: { go: $0 # soon", "B", "    on: { go: B # soon"),
         ("    type:$0", "final", "    type: final"),
         ("    type: fi$0xx # last", "final", "    type: final # last"),
         ("    on: { go: $0 }\n  yes: {}", "yes", '    on: { go: "yes" }\n  yes: {}'),
@@ -139,9 +151,20 @@ def test_what_is_written(editor, body, label, result):
     assert expanded(editor, editor.text(), item) == whole(in_state(result))
 
 
-def test_a_file_written_as_json(editor):
-    editor.open('{\n  "id": "m",\n  "states": {\n    "A": { "on": { "go":$0 } }\n  }\n}')
-    assert [item.text_edit.new_text for item in editor.ask_at_cursor("completion").items] == [" A"]
+@pytest.mark.parametrize(
+    ("line", "first"),
+    [
+        ('"on": { "go":$0 },', ' "A"'),
+        ('"on": { "go": "$0"}', "A"),
+        ('"desc$0"', 'description": '),
+        ('"desc$0', 'description": '),
+        ("$0", '"description": $0,'),
+        ('"always": [{"tar$0', 'target": '),
+    ],
+)
+def test_a_file_written_as_json(editor, line, first):
+    editor.open(f'{{\n "id": "m",\n "states": {{\n  "A": {{\n   {line}\n   "exit": []\n  }}\n }}\n}}')
+    assert editor.ask_at_cursor("completion").items[0].text_edit.new_text == first
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -217,6 +240,9 @@ def test_schema_paths(editor):
     [
         ("done: { actions: { type: command, params: { run: echo $$0 } } }", "PARAM_COMMIT_MESSAGE TO REF", "PARAM_REF"),
         ("done: { guard: { type: command, params: { run: 'a \"$SM$0", "PARAM_SIZE REF", "TO FROM"),
+        ("done: B\n    exit: { type: command, params: { run: [sh, -c, 'a $$0", "PARAM_SIZE", "PARAM_STATE"),
+        ("done: B\n    entry: { type: command, params: { run: 'a $$0", "PARAM_STATE", "PARAM_SIZE"),
+        ("done: { actions: { type: command, params: { run: printenv SMLLM_$0 } } }", "PARAM_SIZE", ""),
         ("other: { actions: { type: command, params: { run: echo $S$0 } } }", "STATE", "PARAM_SIZE"),
         (
             "done:\n       actions:\n        type: command\n        params:\n         run: |\n          a ${$0}",
