@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test test-editors lint generate
+.PHONY: run test test-editors lint generate bench
 
 run: $(INSTALLED)
 	$(BIN)/smllm-lint validate --warnings --info examples
@@ -19,6 +19,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench:
+	@$(PYTHON) -m benchmarks $(PARTS)
 
 generate: $(INSTALLED)
 	$(BIN)/python tests/generated.py

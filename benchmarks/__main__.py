@@ -1,0 +1,40 @@
+"""Prints the tables of docs/performance.md."""
+
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks import commands, growth, servers, tools
+from benchmarks.rows import AgainstBase, AgainstPeer
+
+PARTS: dict[str, Callable[[Path], Iterator[AgainstPeer | AgainstBase]]] = {
+    "validate": commands.against_peers,
+    "edits": servers.edits,
+    "start": servers.start,
+    "limit": commands.against_the_limit,
+    "preview": commands.preview,
+    "growth": growth.tenfold,
+    "soak": growth.soak,
+}
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
+    chosen = parser.parse_args().parts or PARTS
+    if unknown := set(chosen) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}; choose from {', '.join(PARTS)}")
+    tools.install()
+    print(tools.description())
+    heading = None
+    for name in filter(chosen.__contains__, PARTS):
+        with tempfile.TemporaryDirectory() as folder:
+            for row in PARTS[name](Path(folder)):
+                if heading != row.HEADING:
+                    heading = row.HEADING
+                    print(f"\n| {' | '.join(heading)} |\n|{'---|' * len(heading)}")
+                print(f"| {' | '.join(row.cells())} |", flush=True)
+
+
+main()

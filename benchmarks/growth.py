@@ -1,0 +1,52 @@
+"""How our own costs grow with the input, and over a long session."""
+
+import re
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmarks import tools
+from benchmarks.client import Client
+from benchmarks.commands import VALIDATE, interleaved
+from benchmarks.machines import write_machines
+from benchmarks.rows import AgainstBase
+from benchmarks.typist import MOVES, Typist
+
+_ROUNDS = 7
+_MOST_GROWTH = 12
+
+
+def tenfold(folder: Path) -> Iterator[AgainstBase]:
+    states = [write_machines(folder, 1, lines) for lines in (28, 6016, 60016)]
+    yield from _growth("5,000 states", "500 states", states)
+    files = [write_machines(folder, count, 60) for count in (1, 200, 2000)]
+    yield from _growth("2,000 files", "200 files", files)
+    for [path] in states:
+        # Each is one letter away from a state, and no two are alike.
+        path.write_text(re.sub(r"(?<=target: S)(\d+)(?=\n +reenter)", r"\1x", path.read_text()))
+    yield from _growth("5,000 unknown targets", "500 unknown targets", states, errors=5000)
+
+
+def _growth(large: str, small: str, inputs: list[list[Path]], errors: int = 0) -> Iterator[AgainstBase]:
+    """The first input is as small as can be. Its cost is taken off the others, or start-up would hide the growth."""
+    least, base, tenfold = interleaved([[*VALIDATE, *paths] for paths in inputs], _ROUNDS, min(errors, 1))
+    tools.require(f"\n{errors} errors" in f"\n{tenfold.output}", f"the check of {large} finds {errors} errors")
+    time, base_time = (usage.milliseconds - least.milliseconds for usage in (tenfold, base))
+    yield AgainstBase(f"`validate`, {large}, time past start-up", time, small, base_time, _MOST_GROWTH)
+    yield AgainstBase(
+        f"`validate`, {large}, peak memory", tenfold.mebibytes, small, base.mebibytes, _MOST_GROWTH, "MiB"
+    )
+
+
+def soak(folder: Path) -> Iterator[AgainstBase]:
+    [path] = write_machines(folder, 1, 600)
+    with Client(tools.SMLLM_LSP, path) as client:
+        client.diagnostics()
+        typist, moves, sizes = Typist(client, path.read_text()), cycle(MOVES), []
+        for edits in (1000, 9000):
+            for move in islice(moves, edits):
+                move(typist)
+                client.diagnostics()
+            sizes.append(client.resident_mebibytes())
+    early, late = sizes
+    yield AgainstBase("Server memory after 10,000 edits, 600 lines", late, "after 1,000", early, 1.05, "MiB")

@@ -1,0 +1,21 @@
+"""Prints the CPU milliseconds of a machine's analysis, then of the hover text of its last step, for each round."""
+
+import sys
+from pathlib import Path
+from time import process_time
+
+from smllm_core.files import Files
+from smllm_core.project.analysis import analyse_file
+from smllm_lsp.markup import Markup
+from smllm_lsp.previews import describe_state
+
+for _ in range(int(sys.argv[2])):
+    start = process_time()
+    machine = analyse_file(Path(sys.argv[1]), Files()).machine
+    analysed = process_time()
+    assert machine
+    out = Markup(True)
+    describe_state(out, machine, list(machine.states.values())[-2])
+    previewed = process_time()
+    assert "more steps" in str(out.content()), "the preview found no way in"
+    print((analysed - start) * 1000, (previewed - analysed) * 1000)
