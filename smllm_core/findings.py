@@ -1,7 +1,6 @@
 """What a check reports."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -57,8 +56,7 @@ class Fix(NamedTuple):
         return BOM * text.startswith(BOM) + edited(text.removeprefix(BOM), self.edits)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Finding:
+class Finding(NamedTuple):
     """One mistake. `line` and `path` are the runtime's; `location` is the token at fault, maybe on a later line."""
 
     level: Level

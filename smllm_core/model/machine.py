@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -34,19 +33,26 @@ from smllm_core.wording import Speller
 _LONG_NAME = 64
 
 
-@dataclass(eq=False)
 class Machine:
-    at: Place[Any]
-    folder: Folder | None
-    """None for text that has no place on disk; then nothing is said about the files that it names."""
-    id: Text | None
-    description: Text | None
-    initial: Text | None
-    kind: str
-    ref: Ref
-    events: dict[str, Event]
-    shared: list[SharedActions]
-    states: dict[str, State]
+    def __init__(
+        self,
+        at: Place[Any],
+        folder: Folder | None,
+        id: Text | None,
+        description: Text | None,
+        initial: Text | None,
+        kind: str,
+        ref: Ref,
+        events: dict[str, Event],
+        shared: list[SharedActions],
+        states: dict[str, State],
+    ) -> None:
+        self.at = at
+        self.folder = folder
+        """None for text that has no place on disk; then nothing is said about the files that it names."""
+        self.id, self.description, self.initial = id, description, initial
+        self.kind, self.ref, self.events = kind, ref, events
+        self.shared, self.states = shared, states
 
     @property
     def source(self) -> Source:

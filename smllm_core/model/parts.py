@@ -4,7 +4,6 @@ An optional field is None when it is absent, and also when it could not be read:
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from smllm_core.format.place import Place
@@ -12,58 +11,62 @@ from smllm_core.format.place import Place
 Text = Place[str]
 
 
-@dataclass(slots=True, eq=False)
 class Prompt:
-    at: Place[Any]
-    text: Text | None
-    file: Text | None
+    def __init__(self, at: Place[Any], text: Text | None, file: Text | None) -> None:
+        self.at, self.text, self.file = at, text, file
 
 
-@dataclass(slots=True, eq=False)
 class Command:
     """An action or a guard. Its `run` is either a `script` for a shell or a list of `arguments`."""
 
-    at: Place[Any]
-    script: Text | None
-    arguments: Place[list[Text]] | None
-    timeout: Place[int] | None
-    cwd: Text | None
+    def __init__(
+        self,
+        at: Place[Any],
+        script: Text | None,
+        arguments: Place[list[Text]] | None,
+        timeout: Place[int] | None,
+        cwd: Text | None,
+    ) -> None:
+        self.at, self.script, self.arguments = at, script, arguments
+        self.timeout, self.cwd = timeout, cwd
 
     def texts(self) -> list[Text]:
         return [self.script] if self.script else self.arguments.value if self.arguments else []
 
 
-@dataclass(slots=True, eq=False)
 class SetRef:
-    at: Place[Any]
+    def __init__(self, at: Place[Any]) -> None:
+        self.at = at
 
 
-@dataclass(slots=True, eq=False)
 class Visits:
-    at: Place[Any]
-    state: Text | None
-    at_least: Place[int] | None
+    def __init__(self, at: Place[Any], state: Text | None, at_least: Place[int] | None) -> None:
+        self.at, self.state, self.at_least = at, state, at_least
 
 
-@dataclass(slots=True, eq=False)
 class Unread:
     """An action or a guard of which not even the type could be read."""
 
-    at: Place[Any]
+    def __init__(self, at: Place[Any]) -> None:
+        self.at = at
 
 
 Action = Prompt | Command | SetRef | Unread
 Guard = Command | Visits | Unread
 
 
-@dataclass(slots=True, eq=False)
 class Transition:
-    at: Place[Any]
-    target: Text | None
-    guard: Guard | None
-    actions: list[Action]
-    reenter: bool
-    description: Text | None
+    def __init__(
+        self,
+        at: Place[Any],
+        target: Text | None,
+        guard: Guard | None,
+        actions: list[Action],
+        reenter: bool,
+        description: Text | None,
+    ) -> None:
+        self.at, self.target, self.guard = at, target, guard
+        self.actions, self.reenter, self.description = actions, reenter, description
 
     @property
     def sets_ref(self) -> bool:
@@ -74,28 +77,33 @@ class Transition:
         return self.target is None and self.at.unsure("target")
 
 
-@dataclass(slots=True, eq=False)
 class Choices:
     """The transitions on one event, or a state's `always`. The first whose guard passes is taken."""
 
-    at: Place[Any]
-    event: str | None
-    transitions: list[Transition]
+    def __init__(self, at: Place[Any], event: str | None, transitions: list[Transition]) -> None:
+        self.at, self.event, self.transitions = at, event, transitions
 
 
-@dataclass(slots=True, eq=False)
 class State:
-    name: str
-    at: Place[Any]
-    description: Text | None
-    final: bool
-    entry_point: bool
-    fallback: bool
-    entry: list[Action]
-    exit: list[Action]
-    on: dict[str, Choices]
-    """Without the keys that the runtime refuses: built-in events, and those that are no names."""
-    always: Choices | None
+    def __init__(
+        self,
+        name: str,
+        at: Place[Any],
+        description: Text | None,
+        final: bool,
+        entry_point: bool,
+        fallback: bool,
+        entry: list[Action],
+        exit: list[Action],
+        on: dict[str, Choices],
+        always: Choices | None,
+    ) -> None:
+        self.name, self.at, self.description = name, at, description
+        self.final, self.entry_point, self.fallback = final, entry_point, fallback
+        self.entry, self.exit = entry, exit
+        self.on = on
+        """Without the keys that the runtime refuses: built-in events, and those that are no names."""
+        self.always = always
 
     def choices(self) -> Iterator[Choices]:
         yield from self.on.values()
@@ -139,46 +147,47 @@ class State:
         )
 
 
-@dataclass(slots=True, eq=False)
 class Param:
-    name: str
-    at: Place[Any]
-    type: Text | None
-    description: Text | None
-    enum: Place[list[Text]] | None
-    pattern: Text | None
-    schema: Place[str | dict[str, object]] | None
-    required: bool
+    def __init__(
+        self,
+        name: str,
+        at: Place[Any],
+        type: Text | None,
+        description: Text | None,
+        enum: Place[list[Text]] | None,
+        pattern: Text | None,
+        schema: Place[str | dict[str, object]] | None,
+        required: bool,
+    ) -> None:
+        self.name, self.at, self.type = name, at, type
+        self.description, self.enum, self.pattern = description, enum, pattern
+        self.schema, self.required = schema, required
 
     @property
     def is_json(self) -> bool:
         return self.type is not None and self.type.value == "json"
 
 
-@dataclass(slots=True, eq=False)
 class Event:
     """A declaration under `meta.events`. An event under `on` needs none."""
 
-    name: str
-    at: Place[Any]
-    description: Text | None
-    host: bool
-    params: dict[str, Param]
+    def __init__(
+        self, name: str, at: Place[Any], description: Text | None, host: bool, params: dict[str, Param]
+    ) -> None:
+        self.name, self.at, self.description = name, at, description
+        self.host, self.params = host, params
 
 
-@dataclass(slots=True, eq=False)
 class SharedActions:
-    at: Place[Any]
-    states: list[Text]
-    before: bool
-    entry: list[Action]
-    exit: list[Action]
+    def __init__(
+        self, at: Place[Any], states: list[Text], before: bool, entry: list[Action], exit: list[Action]
+    ) -> None:
+        self.at, self.states, self.before = at, states, before
+        self.entry, self.exit = entry, exit
 
 
-@dataclass(slots=True, eq=False)
 class Ref:
     """The instance's name in the outside world."""
 
-    param: str
-    description: Text | None
-    pattern: Text | None
+    def __init__(self, param: str, description: Text | None, pattern: Text | None) -> None:
+        self.param, self.description, self.pattern = param, description, pattern

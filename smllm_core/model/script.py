@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 _LONGEST_HEAD = 200
@@ -20,30 +19,25 @@ class Opener(NamedTuple):
     start: int
 
 
-@dataclass(slots=True)
 class Expansion:
     """`$NAME` or `${NAME…}`. The name is at `start` to `end`, and all of it at `opened_at` to `closed_at`."""
 
-    name: str
-    start: int
-    opened_at: int
-    closed_at: int
-    quoted: bool
-    operator: str = ""
-    """Without a colon: `-` in `${X:-y}`, and `#` in `${X#y}`; `length` in `${#X}`."""
+    def __init__(self, name: str, start: int, opened_at: int, closed_at: int, quoted: bool, operator: str = "") -> None:
+        self.name, self.start, self.opened_at = name, start, opened_at
+        self.closed_at, self.quoted = closed_at, quoted
+        self.operator = operator
+        """Without a colon: `-` in `${X:-y}`, and `#` in `${X#y}`; `length` in `${#X}`."""
 
     @property
     def end(self) -> int:
         return self.start + len(self.name)
 
 
-@dataclass(slots=True)
 class Word:
-    script: str
-    start: int
-    end: int = 0
-    expansions: list[Expansion] = field(default_factory=list)
-    """Those that become part of the word, so not those in its `$(…)`."""
+    def __init__(self, script: str, start: int) -> None:
+        self.script, self.start, self.end = script, start, 0
+        self.expansions: list[Expansion] = []
+        """Those that become part of the word, so not those in its `$(…)`."""
 
     @property
     def head(self) -> str:
@@ -87,13 +81,13 @@ class Call(NamedTuple):
             yield word.head.strip("\"'").partition("=")[0].removesuffix("+")
 
 
-@dataclass(slots=True)
 class Script:
-    text: str
-    expansions: list[Expansion] = field(default_factory=list)
-    """In order, with those of a script in single quotes that `eval` or `sh -c` runs."""
-    calls: list[Call] = field(default_factory=list)
-    unclosed: Opener | None = None
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.expansions: list[Expansion] = []
+        """In order, with those of a script in single quotes that `eval` or `sh -c` runs."""
+        self.calls: list[Call] = []
+        self.unclosed: Opener | None = None
 
     def assigned(self) -> set[str]:
         by_default = (expansion.name for expansion in self.expansions if expansion.operator == "=")

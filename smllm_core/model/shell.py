@@ -1,7 +1,6 @@
 """A scanner for `sh` scripts. It knows quotes, comments, here-documents and expansions, and little other grammar."""
 
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 from smllm_core.model.script import Call, Expansion, Opener, Script, Word
@@ -38,29 +37,33 @@ def scan(text: str) -> Script:
     return script
 
 
-@dataclass(slots=True)
 class _Code:
     """Commands: a whole region, or what a `$(` holds."""
 
-    opener: Opener | None = None
-    words: list[Word] = field(default_factory=list)
-    word: Word | None = None
-    redirection: str = ""
-    groups: list[str] = field(default_factory=list)
-    """Each open `(` and `case`: either has a `)` that does not close the `$(`."""
-    here_documents: list[tuple[str, str]] = field(default_factory=list)
+    def __init__(self, opener: Opener | None = None) -> None:
+        self.opener = opener
+        self.words: list[Word] = []
+        self.word: Word | None = None
+        self.redirection = ""
+        self.groups: list[str] = []
+        """Each open `(` and `case`: either has a `)` that does not close the `$(`."""
+        self.here_documents: list[tuple[str, str]] = []
 
 
-@dataclass(slots=True)
 class _Text:
     """The inside of a `"`, a `${` or a `$((`, or the body of a here-document."""
 
-    opener: Opener | None
-    word: Word | None
-    quoted: bool
-    apostrophes_quote: bool = False
-    expansion: Expansion | None = None
-    parentheses: int = 0
+    def __init__(
+        self,
+        opener: Opener | None,
+        word: Word | None,
+        quoted: bool,
+        apostrophes_quote: bool = False,
+        expansion: Expansion | None = None,
+        parentheses: int = 0,
+    ) -> None:
+        self.opener, self.word, self.quoted = opener, word, quoted
+        self.apostrophes_quote, self.expansion, self.parentheses = apostrophes_quote, expansion, parentheses
 
 
 class _Scanner:

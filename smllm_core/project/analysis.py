@@ -1,6 +1,5 @@
 """The one way from a machine's text to its findings, for the command line and the server alike."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,7 +75,7 @@ def unreadable(path: Path, why: Unreadable) -> Analysis:
 
 def _with_suggestions_only(finding: Finding) -> Finding:
     """No edit is safe in a file whose structure is a guess."""
-    return replace(finding, fixes=tuple(fix._replace(safe=False) for fix in finding.fixes))
+    return finding._replace(fixes=tuple(fix._replace(safe=False) for fix in finding.fixes))
 
 
 def _syntax_error(document: Document, problem: Problem) -> Finding:

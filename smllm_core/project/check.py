@@ -9,7 +9,6 @@ from smllm_core.findings import Finding
 from smllm_core.project.analysis import Analysis, analyse_file
 from smllm_core.project.config import Config, read_config
 from smllm_core.project.discovery import PROJECT_CONFIG
-from smllm_core.project.instances import check_saved
 from smllm_core.project.layers import Project, add_layer
 from smllm_core.project.listing import identity
 from smllm_core.project.settings import settings_for
@@ -77,6 +76,8 @@ def _unlisted(configs: Sequence[Config | Finding], files: Files) -> Iterator[Fin
 
 def assemble(configs: Iterable[Config | Finding], analyses: Mapping[Path, Analysis], files: Files) -> Project:
     """The project that these configs make, given the analysis of each machine that they list."""
+    from smllm_core.project.instances import check_saved  # It needs `json`, which a lone machine does not.
+
     project = Project()
     for config in configs:
         if isinstance(config, Config):

@@ -1,7 +1,6 @@
 """One `config.toml`, read and checked."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,7 +63,7 @@ def read_config(path: Path, files: Files) -> Config | Finding:
     entries = root.under("machines", "files")
     machines = tuple(Listed(entry.value, absolute(folder / entry.value), entry.location) for entry in entries)
     state_dir = _text(root.get("state", "dir"))
-    findings = [replace(fault, line=None, fixes=()) for fault in faults]
+    findings = [fault._replace(line=None, fixes=()) for fault in faults]
     return Config(source, findings, True, machines, folder / ("state" if state_dir is None else state_dir), idle)
 
 
@@ -96,7 +95,7 @@ def toml_errors(document: Document, root: Place[Any] | None, faults: list[Findin
     for fault in faults:
         if fault.rule == "FMT-1":
             message = _wrong_type(mistyped[fault.path]) if fault.path in mistyped else fault.message
-            yield replace(fault, rule="CLI-3", path="", message=message, fixes=())
+            yield fault._replace(rule="CLI-3", path="", message=message, fixes=())
 
 
 def _wrong_type(place: Place[Any]) -> str:

@@ -1,7 +1,6 @@
 """Configs laid over one another: which machines are in use, and what stands in the way."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,13 +27,13 @@ class InUse(NamedTuple):
         return quoted(self.listed.name)
 
 
-@dataclass
 class Project:
     """What the runtime would load, with the machines by their ids."""
 
-    findings: list[Finding] = field(default_factory=list)
-    machines: dict[str, InUse] = field(default_factory=dict)
-    idle: IdlePrompt | None = None
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []
+        self.machines: dict[str, InUse] = {}
+        self.idle: IdlePrompt | None = None
 
 
 def add_layer(project: Project, config: Config, analyses: Mapping[Path, Analysis], files: Files) -> None:
@@ -76,7 +75,7 @@ def _machine_findings(analysis: Analysis, entry: Listed, folder: Folder) -> Iter
     meant = why.missing and folder.nearest(entry.name)
     for found in analysis.findings:
         message = f"{found.message.partition('; ')[0]}; did you mean {quoted(meant)}?" if meant else found.message
-        yield replace(found, message=message, related=(Related(entry.entry, "the config lists it here"),))
+        yield found._replace(message=message, related=(Related(entry.entry, "the config lists it here"),))
 
 
 def _withheld(config: Config, machines: Mapping[str, InUse]) -> Finding:

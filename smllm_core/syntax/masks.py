@@ -21,8 +21,7 @@ _MISREAD = re.compile(
     re.VERBOSE,
 )
 _ESCAPES = re.compile(r"\\\\|\\" + _SURROGATE_PAIR.replace("{0}", r"\\"))
-_TABS = re.compile(
-    r"""^(?:
+_TABS = r"""(?mx)^(?:
         (?P<block>(?P<outer>\ *+)(?![\t\#])                # a block scalar, where tabs are text: its header,
             (?>(?:[^\n]*?[ \t])??[|>][-+1-9]{0,2}[ \t]*+(?:\#[^\n]*+)?\r?$)
             (?:\n[ \t\r]*+(?=\n))*+\n(?P<inner>(?P=outer)\ ++)(?=[^\r\n])[^\n]*+  # its first line, and the others
@@ -31,9 +30,7 @@ _TABS = re.compile(
       | (?P<parent>(?P<column>[ -]*+)[^\s\#][^\n]*:[ \r]*+\n)  # the first line under a key
             (?=(?P<spaces>\ ++)\t)[ \t]*+(?=\S)(?![^\n]*[|>][-+]?\r?$)
       | \ *+(?:-\ ++(?=-\s))*+-[ \t]++(?!-\s)(?![^\n]*[|>][-+]?\r?$)  # a dash
-    )""",
-    re.VERBOSE | re.MULTILINE,
-)
+    )"""
 
 
 def without_harmless_tabs(text: str) -> str:
@@ -45,7 +42,7 @@ def without_harmless_tabs(text: str) -> str:
         parent = found["parent"] or ""
         return parent + found[0][len(parent) :].replace("\t", " ")
 
-    return _TABS.sub(respell, text) if "\t" in text else text
+    return re.sub(_TABS, respell, text) if "\t" in text else text
 
 
 def unmasked_events(text: str) -> Iterator[Event]:

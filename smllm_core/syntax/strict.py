@@ -14,7 +14,7 @@ from smllm_core.syntax.tree import Problem
 _MOST_CONTROLS = 20
 
 _CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
-_MANY_CONTROLS = re.compile(f"(?:{_CONTROL.pattern}[^{_CONTROL.pattern[1:]}*+){{{_MOST_CONTROLS}}}")
+_MANY_CONTROLS = f"(?:{_CONTROL.pattern}[^{_CONTROL.pattern[1:]}*+){{{_MOST_CONTROLS}}}"
 _GLUED_COMMENT = re.compile(r"""#(?<=["'\[\]{},]#)""")
 _BETWEEN_TOKENS = re.compile(r"#[^\n]*|\n( *)\t")
 _ENDS_LINE = re.compile(r"[ \t]*+\r?\n")
@@ -73,7 +73,7 @@ def runtime_events(text: str) -> Iterator[Event]:
 def _check_characters(text: str) -> None:
     if found := _CONTROL.search(text):
         name = f"U+{ord(found[0]):04X}"
-        if _MANY_CONTROLS.match(text, found.start()):
+        if re.compile(_MANY_CONTROLS).match(text, found.start()):
             message = f"the file is full of control characters such as {name}; save it as plain UTF-8 text"
             raise PastLimit(Span(*found.span()), message)
         raise Refusal.of(*found.span(), f"the invisible character {name} is not allowed in YAML; remove it")

@@ -1,7 +1,5 @@
 """LINT-12. The project layer reads the config, and calls `unlisted` for a machine that it leaves out."""
 
-from dataclasses import replace
-
 from smllm_core.findings import Finding, Location, Related
 from smllm_core.model.machine import Machine
 from smllm_core.rules.rule import MACHINE_FILE, Rule, example
@@ -26,4 +24,4 @@ def unlisted(machine: Machine, config: Location) -> Finding:
     problem = "`.smllm/config.toml` does not list this machine, so smllm never loads it"
     message = f"{problem}; add {quoted(entry)} to `files` under `[machines]` there"
     at = machine.id or machine.at
-    return replace(at.warning(RULE.code, message, related=[Related(config, "the config")]), path="")
+    return at.warning(RULE.code, message, related=[Related(config, "the config")])._replace(path="")
