@@ -6,6 +6,8 @@ import sys
 from argparse import SUPPRESS
 
 from smllm_core.cli.arguments import Parser, UsageError
+from smllm_core.cli.handover import INTERRUPTED
+from smllm_core.cli.streams import open_closed_streams
 from smllm_core.report.visible import visible
 from smllm_core.version import __version__
 
@@ -17,6 +19,18 @@ example, for Neovim:
 
 
 def main() -> int:
+    open_closed_streams()
+    try:
+        status = _run()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except BrokenPipeError:
+        status = 1
+    # A thread may still be waiting for input, and would hold up an orderly exit.
+    os._exit(status)
+
+
+def _run() -> int:
     parser = Parser(prog="smllm-lsp", description="The language server for smllm machine files.", epilog=_EXAMPLE)
     parser.add_argument("-V", "--version", action="version", version=f"smllm-lsp {__version__}")
     parser.add_argument("--stdio", action="store_true", help="has no effect; some editors add it")
@@ -26,12 +40,10 @@ def main() -> int:
     except UsageError as error:
         print(f"error: {visible(str(error))}", file=sys.stderr)
         return 2
-    try:
-        status = _serve()
-    except (KeyboardInterrupt, BrokenPipeError):
-        status = 1
-    # A thread may still be waiting for input, and would hold up an orderly exit.
-    os._exit(status)
+    except SystemExit:  # The help or the version was printed.
+        sys.stdout.flush()
+        return 0
+    return _serve()
 
 
 def _serve() -> int:

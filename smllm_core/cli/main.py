@@ -12,10 +12,12 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from smllm_core.cli.arguments import Parser, UsageError
 from smllm_core.cli.handover import INTERRUPTED, is_probed, split_command
+from smllm_core.cli.streams import open_closed_streams
 from smllm_core.report.visible import visible
 from smllm_core.version import __version__
 from smllm_core.wording import Speller, listed, quoted
@@ -48,6 +50,7 @@ def main(args: list[str] | None = None) -> int:
         # The process is ours, and most of what it allocates lives to the end: look for garbage seldom, and not at exit.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+    open_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -63,9 +66,11 @@ def main(args: list[str] | None = None) -> int:
     except UsageError as error:
         return _fail(str(error))
     except OSError as error:
-        _drop_unwritten_output()
         reason = (error.strerror or str(error)).lower()
         return _fail(f"{error.filename}: {reason}" if error.filename else reason)
+    except MemoryError as error:
+        error.__traceback__ = error.__context__ = None  # They hold on to all that was allocated.
+        return _fail("there is not enough memory for this input; check fewer or smaller files at a time")
     except Exception as error:
         return _fail(f"smllm-lsp {__version__} has a bug, and stopped; please report it with your input ({error!r})")
 
@@ -119,13 +124,16 @@ def _unknown(name: str) -> str:
 
 
 def _fail(message: str) -> int:
-    print(f"error: {visible(message)}", file=sys.stderr)
+    with suppress(OSError):  # The status is then all that we can give.
+        print(f"error: {visible(message)}", file=sys.stderr)
+    _drop_unwritten_output()
     return _FAILED
 
 
 def _drop_unwritten_output() -> None:
-    """Python flushes stdout as it exits, and would print that failure."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    """Python flushes both streams as it exits, and a failure there would change the status."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

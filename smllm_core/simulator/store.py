@@ -4,7 +4,7 @@ import os
 import secrets
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from smllm_core.model.words import NAME_CHARACTERS, is_name
@@ -55,11 +55,19 @@ class SessionFile:
     def save(self, saved: Saved) -> None:
         """Call it under the lock, which also guards the draft."""
         draft = self.path.with_suffix(".tmp")
-        with draft.open("wb") as file:
-            file.write(encode(saved))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path)
+        try:
+            with draft.open("wb") as file:
+                file.write(encode(saved))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self.path)
+        except OSError as error:
+            with suppress(OSError):
+                draft.unlink()
+            raise StoreError(
+                f"the session file `{self.path}` could not be written ({(error.strerror or '').lower()}), so the "
+                "session is as it was, though the event's commands have run; make room, then fire the event again"
+            ) from None
 
 
 def _lock(descriptor: int) -> None:
