@@ -1,8 +1,9 @@
 """Print a report in the form that was asked for, or that suits the output."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from itertools import islice
 
 from smllm_core.findings import Level
 from smllm_core.project.check import Track
@@ -21,11 +22,11 @@ def print_report(report: Report, levels: Collection[Level], form: str | None = N
         case "json":
             from smllm_core.report.json_form import as_json
 
-            print(as_json(report))
+            _print_pieces(as_json(report))
         case "sarif":
             from smllm_core.report.sarif import as_sarif
 
-            print(as_sarif(report))
+            _print_pieces(as_sarif(report))
         case "github":
             from smllm_core.report.github import as_annotations
 
@@ -37,6 +38,12 @@ def print_report(report: Report, levels: Collection[Level], form: str | None = N
 def progress(form: str | None) -> AbstractContextManager[Track]:
     watched = (form or _default_form()) == "full" and sys.stderr.isatty()
     return progress_bar() if watched else nullcontext(iter)
+
+
+def _print_pieces(pieces: Iterator[str]) -> None:
+    while text := "".join(islice(pieces, 10_000)):
+        sys.stdout.write(text)
+    print()
 
 
 def _default_form() -> str:

@@ -1,16 +1,18 @@
 """The report for programs."""
 
 import json
+from collections.abc import Iterator
 
 from smllm_core.findings import Finding, Fix, Location
 from smllm_core.report.report import FileNames, Report
 from smllm_core.report.visible import visible
 
 
-def as_json(report: Report) -> str:
+def as_json(report: Report) -> Iterator[str]:
+    """In pieces, with one entry in memory at a time."""
     names = FileNames()
     levels = {"errors": report.errors, "warnings": report.warnings, "info": report.info}
-    return json.dumps({key: [_entry(found, names) for found in levels[key]] for key in levels}, indent=2)
+    return json.JSONEncoder(indent=2, default=lambda found: _entry(found, names)).iterencode(levels)
 
 
 def _entry(found: Finding, names: FileNames) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
@@ -22,7 +23,8 @@ _BRACES = str.maketrans({"{": "{{", "}": "}}"})  # Single ones are placeholders.
 _BRACKETS = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\"})
 
 
-def as_sarif(report: Report) -> str:
+def as_sarif(report: Report) -> Iterator[str]:
+    """In pieces, with one result in memory at a time."""
     names = FileNames()
     run = {
         "tool": {"driver": {"name": "smllm-lsp", "version": __version__, "rules": [_rule(rule) for rule in RULES]}},
@@ -30,9 +32,10 @@ def as_sarif(report: Report) -> str:
         "columnKind": "unicodeCodePoints",
         "newlineSequences": ["\r\n", "\n", "\r"],
         "defaultEncoding": "utf-8",
-        "results": [_result(found, names) for found in report.findings],
+        "results": report.findings,
     }
-    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+    encoder = json.JSONEncoder(indent=2, default=lambda found: _result(found, names))
+    return encoder.iterencode({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
 def _rule(rule: Rule) -> Json:
