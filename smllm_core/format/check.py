@@ -1,5 +1,6 @@
 """The shape check: one pass over a tree and its description, which gives the checked tree and every shape error."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -59,7 +60,7 @@ def _data(place: Place[Any], shape: Data, findings: Findings) -> bool:
     if type(place.node) is not Mapping:
         return False
     try:
-        place.value = _plain(place.node)
+        place.value = _plain(place, findings)
     except _Incomplete:
         place.value = None
     return True
@@ -187,12 +188,19 @@ class _Incomplete(Exception):
     pass
 
 
-def _plain(node: Node) -> object:
-    node = _resolved(node)
-    if isinstance(node, Scalar):
-        return node.value
+def _plain(place: Place[Any], findings: Findings) -> object:
+    """The value as the runtime holds it: as JSON, in which a whole number past 64 bits becomes a decimal one."""
+    node = place.node
     if isinstance(node, Mapping) and not node.partial:
-        return {name: _plain(entry.value) for name, entry in node.entries.items()}
+        return {name: _plain(_child(place, name, entry), findings) for name, entry in node.entries.items()}
     if isinstance(node, Sequence) and not node.partial:
-        return [_plain(item) for item in node.items]
+        items = (Place[Any](place.document, item, place, i, None, place.alias) for i, item in enumerate(node.items))
+        return [_plain(item, findings) for item in items]
+    if not isinstance(node, Scalar):
+        raise _Incomplete
+    if type(node.value) is not int or -(2**63) <= node.value < 2**64:
+        return node.value
+    if abs(node.value) <= sys.float_info.max:
+        return float(node.value)
+    findings.append(value_faults.oversized_number(place, node))
     raise _Incomplete

@@ -22,6 +22,10 @@ def wrong_item(place: Place[Any], rule: str) -> Finding:
     return place.error(rule, _mismatch(items[0]), items[0].token, fixes=value_fixes.quote(items))
 
 
+def oversized_number(place: Place[Any], number: Scalar) -> Finding:
+    return place.error("FMT-1", f"the number {quoted(number.text)} is too large; put it in quotes if it is text")
+
+
 def unknown_word(place: Place[Any], shape: Word, word: str) -> Finding:
     if word in shape.left_out:
         return place.error("FMT-1", shape.left_out[word])

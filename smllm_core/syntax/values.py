@@ -15,8 +15,8 @@ _WHOLE = re.compile(
     r"[-+]?(?:0|[1-9](?:_?[0-9])*+|0x[0-9a-f](?:_?[0-9a-f])*+|0o[0-7](?:_?[0-7])*+|0b[01](?:_?[01])*+)", re.IGNORECASE
 )
 _OTHER_NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?", re.IGNORECASE)
-# Python converts long numbers slowly or not at all, and past this length their exact value matters to nobody.
-_MOST_DIGITS = 300
+# Python converts long numbers slowly or not at all, and past this length they are too large for any use.
+_MOST_DIGITS = 400
 
 
 def plain_value(text: str) -> Value:
