@@ -25,7 +25,7 @@ from smllm_core.model.parts import (
     Visits,
 )
 from smllm_core.model.strays import Strays, find_strays
-from smllm_core.schema.loader import Schema, SchemaFault, load_schema
+from smllm_core.schema.loader import Schema, SchemaFault, SchemaLoader
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Node
 from smllm_core.wording import Speller
@@ -95,8 +95,12 @@ class Machine:
             return None
         key = param.schema.value if isinstance(param.schema.value, str) else param.schema.node
         if key not in self._schemas:
-            self._schemas[key] = load_schema(param.schema.value, self.folder)
+            self._schemas[key] = self._schema_loader.load(param.schema.value)
         return self._schemas[key]
+
+    @cached_property
+    def _schema_loader(self) -> SchemaLoader:
+        return SchemaLoader(self.folder)
 
     @cached_property
     def _schemas(self) -> dict[str | Node, Schema | SchemaFault | None]:

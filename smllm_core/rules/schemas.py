@@ -8,7 +8,7 @@ from smllm_core.findings import Finding, Location, Related
 from smllm_core.format import mends
 from smllm_core.format.place import Place, Token
 from smllm_core.model.machine import Machine
-from smllm_core.rules.closing_tags import closes_early, find_tags
+from smllm_core.rules.closing_tags import CLOSING_TAGS, closes_early
 from smllm_core.schema.loader import SchemaFault
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Mapping, Sequence
@@ -24,7 +24,7 @@ def faulty_schema(machine: Machine) -> Iterator[Finding]:
             token = at.token if schema.source else _token_at(at, schema.pointer)
             yield at.error("FMT-10", schema.message, token, related, _nearest_file(machine, at))
         elif schema:
-            for tag, _span in find_tags(schema.shown()):
+            for tag in filter(schema.holds, CLOSING_TAGS):
                 start = machine.source.text.find(tag, *at.node.span)
                 token = Token(Span(start, start + len(tag)), at.alias) if start >= 0 else at.token
                 yield at.warning("AGT-1", closes_early("the schema", tag), token)

@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from smllm_core.files import Folder, Unreadable
@@ -26,12 +27,22 @@ class Document:
     source: Source | None
     root: object
     draft: Draft
+    _held: dict[str, bool] = field(default_factory=dict)
 
     @property
     def id(self) -> str | None:
         """Its `$id`, if that is absolute."""
         written = self.root.get("$id") if isinstance(self.root, dict) else None
         return written.removesuffix("#") if isinstance(written, str) and is_absolute(written) else None
+
+    def holds(self, text: str) -> bool:
+        if text not in self._held:
+            self._held[text] = text in self._compact
+        return self._held[text]
+
+    @cached_property
+    def _compact(self) -> str:
+        return compact(self.root)
 
     def refuse(self, pointer: Pointer, problem: str, *, key: bool = False) -> Refused:
         if self.source is None:
@@ -41,21 +52,25 @@ class Document:
 
 
 class Documents:
-    """Loads each file once, depth first, in the order in which the `$ref`s are written."""
+    """Loads each file once, depth first, in the order in which the `$ref`s are written.
 
-    def __init__(self, written: str | dict[str, object], folder: Folder | None) -> None:
+    With `like`, the documents of an inline schema that has the same `stand_in`, it loads no file again.
+    """
+
+    def __init__(self, written: str | dict[str, object], folder: Folder | None, like: "Documents | None") -> None:
         self.all: list[Document] = []
         # Where each `$ref` to a document leads, by the place of the object that holds it.
-        self.targets: dict[tuple[Document, Pointer], Document] = {}
-        self.by_id: dict[str, Document] = {}
+        self.targets: ChainMap[tuple[Document, Pointer], Document] = like.targets.new_child() if like else ChainMap()
+        self.by_id: dict[str, Document] = like.by_id if like else {}
         # False when a file is needed, but the machine has no place on disk.
         self.complete = True
-        self._by_path: dict[str, Document] = {}
+        self._by_path: dict[str, Document] = like._by_path if like else {}
         self._folder = folder
         self._pending: list[tuple[Document, Iterator[tuple[Pointer, str]]]] = []
 
         if not isinstance(written, str):
             self._add(Document("inline", None, written, Draft.V2020))
+            self.all += like.all[1:] if like else ()
         elif isinstance(failed := self._open(written, None), Unreadable):
             raise Refused(SchemaFault(f"the schema {quoted(written)} {_why_not(written, failed)}", (), None, None))
         while self._pending:
@@ -110,6 +125,15 @@ class Documents:
         self.all.append(document)
         self._pending.append((document, _references(document, document.root, ())))
         return document
+
+
+def stand_in(written: str | dict[str, object]) -> dict[str, object] | None:
+    """A schema that only names the files of an inline one, if they load the same for both."""
+    if isinstance(written, str) or "$id" in written or "$dynamicAnchor" in compact(written):
+        return None
+    references = _references(Document("inline", None, written, Draft.V2020), written, ())
+    named = [{"$ref": address} for address in dict.fromkeys(address for _, address in references)]
+    return {"$schema": written.get("$schema", Draft.V2020.value), "allOf": named} if named else None
 
 
 def is_absolute(address: str) -> bool:

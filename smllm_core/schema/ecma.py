@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from smllm_core.schema.pattern import matches, pattern_fault
+from smllm_core.schema.pattern import LONGEST_PATTERN, matches, pattern_fault
 from smllm_core.schema.pattern_advice import TOO_LARGE
 from smllm_core.wording import quoted
 
@@ -52,6 +52,8 @@ class _Respelt(NamedTuple):
 
 
 def ecma_fault(pattern: str) -> str | None:
+    if len(pattern) > LONGEST_PATTERN:
+        return f"the pattern has over {LONGEST_PATTERN:,} characters; shorten it, or use `enum`"
     respelt = _respell(pattern)
     fault = pattern_fault(respelt.rust)
     return respelt.fault or (fault.message if fault and fault.message != TOO_LARGE else None)

@@ -1,6 +1,7 @@
 """A schema as a graph: each subschema checked, and joined to those that it holds or refers to."""
 
 import re
+from collections.abc import MutableMapping
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, unquote
@@ -28,15 +29,21 @@ class Subschema:
     keywords: dict[str, Any] = field(default_factory=dict)
 
 
-def link(documents: Documents) -> Subschema | None:
-    """The root of the graph, or None when files are wanting. Raises `Refused` at the first fault."""
-    return _Linker(documents).run()
+Subschemas = MutableMapping[tuple[Document, Pointer], Subschema]
+
+
+def link(documents: Documents, schemas: Subschemas) -> Subschema | None:
+    """The root of the graph, or None when files are wanting. Raises `Refused` at the first fault.
+
+    `schemas` has those that are linked already, and gets the others.
+    """
+    return _Linker(documents, schemas).run()
 
 
 class _Linker:
-    def __init__(self, documents: Documents) -> None:
+    def __init__(self, documents: Documents, schemas: Subschemas) -> None:
         self._documents = documents
-        self._schemas: dict[tuple[Document, Pointer], Subschema] = {}
+        self._schemas = schemas
         self._references: list[tuple[Subschema, str]] = []
 
     def run(self) -> Subschema | None:

@@ -12,6 +12,7 @@ from smllm_core.wording import quoted
 Pointer: TypeAlias = tuple[str | int, ...]
 
 MAX_DEPTH = 127
+_MOST_VALUES = 250_000
 
 _TOKEN = r"""[ \t\r\n]*+("(?:[^"\\\r\n]++|\\.)*+"?|[\w.+-]++|'[^'\r\n]{0,80}'|/[/*]|(?s:.)|)"""
 _NUMBER = r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?"
@@ -67,6 +68,7 @@ class _Reader:
         self._token = ""
         self._span = self._previous = self.key_span = self.value_span = Span(0, 0)
         self._wanted = wanted
+        self._values = 0
 
     def document(self) -> object:
         if not self._advance():
@@ -83,6 +85,9 @@ class _Reader:
 
     def _value(self, pointer: Pointer) -> object:
         token = self._token
+        self._values += 1
+        if self._values > _MOST_VALUES:
+            raise _Refused(f"it has over {_MOST_VALUES:,} values; make it smaller", self._span)
         if pointer == self._wanted:
             self.value_span = self._span
         if token in ("[", "{") and len(pointer) >= MAX_DEPTH:

@@ -10,6 +10,9 @@ from smllm_core.wording import quoted
 if TYPE_CHECKING:
     from pydantic_core import SchemaValidator
 
+LONGEST_PATTERN = 250_000
+_MOST_UNICODE_CLASSES = 5000
+
 
 class PatternFault(NamedTuple):
     """Why the runtime refuses a pattern, and the characters of the pattern that are at fault."""
@@ -36,6 +39,9 @@ def matches(pattern: str, value: str) -> bool:
 @lru_cache(maxsize=32)  # A compiled pattern can take 10 MiB.
 def _compile(pattern: str) -> "SchemaValidator | str":
     """The compiled pattern, or the crate's complaint."""
+    # The crate looks at the size only after it has read the whole pattern, and ends the process when memory runs out.
+    if len(pattern) > LONGEST_PATTERN or len(re.findall(r"\\[wWpP]", pattern)) > _MOST_UNICODE_CLASSES:
+        return "over the size limit"
     from pydantic_core import SchemaError, SchemaValidator
 
     try:

@@ -8,7 +8,7 @@ import jsonschema_rs
 from pydantic_core import SchemaError, SchemaValidator
 
 from smllm_core.schema.json_text import JsonFault, compact, parse_json
-from smllm_core.schema.loader import Schema, load_schema
+from smllm_core.schema.loader import Schema, SchemaLoader
 from smllm_core.schema.pattern import matches, pattern_fault
 from smllm_core.schema.plain_pattern import is_plain
 from smllm_core.schema.samples import sample_text
@@ -144,7 +144,7 @@ def test_a_schemas_pattern_loads_and_matches_as_in_the_crate():
     for pattern in patterns(4, ECMA_PIECES, 500, longest=4):
         if KNOWN_DIFFERENCES.search(pattern):
             continue
-        theirs, ours = oracle({"pattern": pattern}), load_schema({"pattern": pattern}, None)
+        theirs, ours = oracle({"pattern": pattern}), SchemaLoader(None).load({"pattern": pattern})
         assert isinstance(ours, Schema) == bool(theirs), pattern
         for text in ("", "a", "aa", "ab", "A", "b1", "a\n", "٣", "é", "[", "&", ",", "\xa0", "\x01") if theirs else ():
             assert (not ours.refusals(text)) == theirs.is_valid(text), (pattern, text)
@@ -165,14 +165,14 @@ def test_a_keyword_takes_the_values_that_the_crate_allows():
         for draft in ({}, {"$schema": DRAFT_07})
         for keyword in keywords.split()
         for value in values
-        if isinstance(load_schema(schema := draft | {keyword: value}, None), Schema) != bool(oracle(schema))
+        if isinstance(SchemaLoader(None).load(schema := draft | {keyword: value}), Schema) != bool(oracle(schema))
     ]
     assert differences == []
 
 
 def test_values_are_refused_in_the_crates_words_and_order():
     for rng, root in random_roots(5, 600):
-        theirs, ours = oracle(root), load_schema(root, None)
+        theirs, ours = oracle(root), SchemaLoader(None).load(root)
         for value in (random_value(rng) for _ in range(8)):
             expected = [
                 ("".join(f"/{str(step).replace('/', '~1')}" for step in error.instance_path), error.message)
@@ -184,7 +184,7 @@ def test_values_are_refused_in_the_crates_words_and_order():
 def test_a_sample_passes_and_is_nearly_always_found_when_a_value_exists():
     found = missed = 0
     for rng, root in random_roots(6, 300):
-        theirs, sample = oracle(root), load_schema(root, None).sample()
+        theirs, sample = oracle(root), SchemaLoader(None).load(root).sample()
         if sample is None:
             missed += any(theirs.is_valid(random_value(rng)) for _ in range(30))
         else:

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from smllm_core.files import Files, Folder
-from smllm_core.schema.loader import Schema, SchemaFault, load_schema
+from smllm_core.schema.loader import Schema, SchemaFault, SchemaLoader
 
 DRAFT_07 = "http://json-schema.org/draft-07/schema#"
 DRAFT_2020 = "https://json-schema.org/draft/2020-12/schema"
@@ -17,7 +17,7 @@ def load(tmp_path):
         for name, content in dict(files).items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
-        return load_schema(written, Folder(Files(), tmp_path))
+        return SchemaLoader(Folder(Files(), tmp_path)).load(written)
 
     return load
 
@@ -152,15 +152,15 @@ def test_an_absolute_reference_needs_a_file_that_is_already_loaded(load):
 
 
 def test_without_a_folder_only_what_needs_no_file_is_judged():
-    assert load_schema("a.json", None) is None
-    assert load_schema({"allOf": [{"$ref": "a.json#/b"}, {"$ref": "urn:a"}]}, None) is None
-    assert load_schema({"$ref": "a.json", "type": "text"}, None).pointer == ("type",)
-    assert isinstance(load_schema({"type": "string"}, None), Schema)
+    assert SchemaLoader(None).load("a.json") is None
+    assert SchemaLoader(None).load({"allOf": [{"$ref": "a.json#/b"}, {"$ref": "urn:a"}]}) is None
+    assert SchemaLoader(None).load({"$ref": "a.json", "type": "text"}).pointer == ("type",)
+    assert isinstance(SchemaLoader(None).load({"type": "string"}), Schema)
 
 
 def test_an_editors_buffer_is_read_and_missing_files_are_noted(tmp_path):
     files = Files({tmp_path / "a.json": '{"$ref": "b.json"}'})
-    assert "`b.json`" in load_schema("a.json", Folder(files, tmp_path)).message
+    assert "`b.json`" in SchemaLoader(Folder(files, tmp_path)).load("a.json").message
     assert files.seen == {tmp_path / "a.json", tmp_path / "b.json"}
 
 

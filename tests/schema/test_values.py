@@ -2,14 +2,14 @@ import pytest
 
 from smllm_core.schema import loader
 from smllm_core.schema.json_text import parse_json
-from smllm_core.schema.loader import load_schema
+from smllm_core.schema.loader import SchemaLoader
 
 ENDLESS = "^(?=a)(a|aa)+$"
 NEAR_MISS = "a" * 80 + "b"
 
 
 def refusals(schema, value):
-    return load_schema(schema, None).refusals(value)
+    return SchemaLoader(None).load(schema).refusals(value)
 
 
 def test_a_refusal_has_a_json_pointer_and_the_runtimes_reason():
@@ -39,7 +39,7 @@ def test_a_cycle_of_references_ends():
 @pytest.mark.parametrize("keyword", ["allOf", "anyOf"])
 def test_references_that_fan_out_are_followed_once(keyword):
     steps = {str(n): {keyword: [{"$ref": f"#/$defs/{n + 1}"}] * 2} for n in range(60)}
-    schema = load_schema({"$ref": "#/$defs/0", "$defs": steps | {"60": {"type": "null"}}}, None)
+    schema = SchemaLoader(None).load({"$ref": "#/$defs/0", "$defs": steps | {"60": {"type": "null"}}})
     assert schema.refusals(None) == []
     assert schema.refusals(1)[0][1].startswith("1 is not")
     assert schema.sample() == "null"
@@ -92,4 +92,4 @@ def test_a_pattern_that_would_not_end_refuses_the_value(monkeypatch, schema, val
     ],
 )
 def test_a_sample_is_small_and_passes(schema, sample):
-    assert load_schema(schema, None).sample() == sample
+    assert SchemaLoader(None).load(schema).sample() == sample
