@@ -28,7 +28,8 @@ class Sampler:
 
 
 def sample(param: OfferedParam) -> str | None:
-    return next((text for text in _candidates(param) if _passes(param, text)), None)
+    without_enum = param._replace(enum=())  # Its values are the candidates.
+    return next((text for text in _candidates(param) if _passes(without_enum, text)), None)
 
 
 def _candidates(param: OfferedParam) -> Iterator[str]:

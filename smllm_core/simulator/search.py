@@ -15,7 +15,8 @@ from smllm_core.simulator.walk import Turn, play
 from smllm_core.simulator.world import SIMULATED_SESSION
 
 WORK_LIMIT = 100_000
-"""How many steps a search may try."""
+"""How many steps a search may try. One that does much, or has many visits to tell apart, counts as several."""
+_PARTS_OF_A_STEP = 8
 
 
 class Way(NamedTuple):
@@ -81,6 +82,7 @@ class _Search:
 
     def exact_key(self, instance: Instance) -> Hashable:
         visits, caps = instance.visits, self.thresholds
+        self._work_left -= len(visits) // _PARTS_OF_A_STEP**2
         counts = frozenset((name, min(count, caps[name])) for name, count in visits.items() if name in caps)
         return instance.state, instance.ref, counts
 
@@ -107,10 +109,12 @@ class _Search:
         scripts: deque[tuple[bool, ...]] = deque([()])
         while scripts:
             script = scripts.popleft()
-            self._work_left -= 1
-            if self._work_left < 0:
+            if self._work_left <= 0:
                 raise _OutOfWork
             turn = play(self._machine, session, Step(step.event, step.params, script))
+            trace = turn.reply.trace
+            parts = trace.guards, trace.entered, trace.prompts, turn.not_run, step.params
+            self._work_left -= 1 + sum(map(len, parts)) // _PARTS_OF_A_STEP
             met = tuple(map(bool, turn.step.guards))
             scripts.extend((*met[:index], False) for index in range(len(script), len(met)))
             if turn.reply.ok:

@@ -15,6 +15,8 @@ from smllm_core.simulator.session import Session
 from smllm_core.simulator.steps import Step, decider, simulate_command, with_enter
 from smllm_core.simulator.world import SIMULATED_SESSION, DryRun, World, alone, machine_id
 
+_MOST_AHEAD = 50  # Each of thousands of events may lead to the same thousands of guards.
+
 
 class Turn(NamedTuple):
     step: Step
@@ -54,14 +56,16 @@ class Walk(NamedTuple):
         instance, states = self.session.active, self.machine.states
         own = states[instance.state].on.get(event) if instance else None
         guards, targets = _guards_and_targets(own) if own else ([], self._built_in_targets(event))
-        seen = set()
+        seen: set[str] = set()
         for name in targets:
+            if len(guards) >= _MOST_AHEAD or len(seen) >= _MOST_AHEAD:
+                break
             if name not in seen and name in states and (always := states[name].always):
                 seen.add(name)
                 more_guards, more_targets = _guards_and_targets(always)
                 guards += more_guards
                 targets.extend(more_targets)
-        return guards
+        return guards[:_MOST_AHEAD]
 
     def _built_in_targets(self, event: str) -> list[str]:
         machine, instance = self.machine, self.session.active
@@ -97,5 +101,6 @@ def play(machine: Machine, session: Session, step: Step, world: World | None = N
 
 
 def _guards_and_targets(choices: Choices) -> tuple[list[Command], list[str]]:
-    guards = [one.guard for one in choices.transitions if isinstance(one.guard, Command)]
-    return guards, [one.target.value for one in choices.transitions if one.target]
+    transitions = choices.transitions[:_MOST_AHEAD]
+    guards = [one.guard for one in transitions if isinstance(one.guard, Command)]
+    return guards, [one.target.value for one in transitions if one.target]
