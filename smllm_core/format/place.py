@@ -13,6 +13,7 @@ from smllm_core.syntax.tree import Alias, Document, Mapping, Node, Scalar, Seque
 
 T = TypeVar("T")
 _NO_DOUBTS: frozenset[str] = frozenset()
+_LONGEST_KEY = 256  # Each finding below a key repeats it in its path.
 
 
 class Token(NamedTuple):
@@ -118,7 +119,8 @@ class Place(Generic[T]):
         if self.parent is None:
             return ""
         if isinstance(self.step, str):
-            return self.step if self.parent.parent is None else f"{self.parent.path}.{self.step}"
+            key = self.step if len(self.step) <= _LONGEST_KEY else f"{self.step[:_LONGEST_KEY]}…"
+            return key if self.parent.parent is None else f"{self.parent.path}.{key}"
         return self.parent.path if self.step is None else f"{self.parent.path}[{self.step}]"
 
     @property

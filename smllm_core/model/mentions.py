@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from smllm_core.format.place import Place
@@ -10,6 +11,7 @@ from smllm_core.model.parts import Action, Prompt, State, Text
 from smllm_core.syntax.source import Source, Span
 
 _CONTEXT = 240
+_MOST_VERBS = 10_000
 # These are compiled where they are used, since most machines need few of them and start-up time matters.
 # A line may wrap anywhere, also in a Markdown quotation; a blank line or a new list item ends the phrase.
 _GAP = r"(?:[ \t]*+\r?\n[ \t>]*+|[ \t\xa0]++)"
@@ -134,7 +136,7 @@ def alternatives(text: str) -> Iterator[Span]:
 def _verbs(text: str) -> Iterator[re.Match[str]]:
     # Only ASCII is lowered, which keeps every offset. Searching for a literal is far quicker than ignoring case.
     lowered = text.encode("ascii", "replace").lower().decode()
-    for verb in _FIRE.finditer(lowered):
+    for verb in islice(_FIRE.finditer(lowered), _MOST_VERBS):
         before = text[max(verb.start() - 2, 0) : verb.start()].removesuffix("_")
         if not (before[-1:].isalnum() or before.endswith("-")):
             yield verb

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from smllm_core.findings import Location
@@ -11,7 +12,6 @@ from smllm_core.format.place import Place
 from smllm_core.format.shapes import MapOf, Text
 from smllm_core.model.machine import Machine
 from smllm_core.model.mentions import PromptText, alternatives, mentions, own_prompts, prompt_texts
-from smllm_core.model.parts import State
 from smllm_core.model.variables import PARAM_PREFIX, Variables
 from smllm_core.model.words import ENTER_PARAMS
 from smllm_core.syntax.source import Source, Span
@@ -129,38 +129,50 @@ def _in_commands(machine: Machine) -> Iterator[Use]:
     for command in machine.commands:
         for text in command.texts():
             for found in _PARAM_VARIABLE.finditer(text.value):
-                # In a command that the param does not reach, the variable still means it, by mistake or with a default.
-                origins = [*variables.origins(command, found[0])] or variables.all_origins.get(found[0], [])
                 span = text.inside(*found.span()).span
-                for event, param, _ in origins:
+                for event, param, _ in variables.linking_origins(command, found[0]):
                     if event != "enter" or param not in ENTER_PARAMS:
                         yield Use(param_name(machine, event, param), machine.source, span, "variable", text)
 
 
 def _in_prose(machine: Machine) -> Iterator[Use]:
     """Each *fire X* that the agent reads in a state that handles X, or is told to do in one that does not."""
-    events = {*machine.events, *(event for state in machine.states.values() for event in state.on)}
-    for state, prompt in _prompts_by_state(machine):
-        text = prompt.text
-        spans = {span for span in alternatives(text) if text[span.start : span.end] in state.on}
-        for mention in mentions(text):
-            is_order = not (state.final or mention.negated or mention.by_host)
-            if mention.name in state.on or (is_order and mention.name in events):
-                spans.add(Span(mention.start, mention.end))
-        for span in sorted(spans):
-            where = (prompt.file, span) if prompt.file else (machine.source, prompt.at.inside(*span).span)
-            yield Use(Name("event", text[span.start : span.end]), *where, "prose")
-
-
-def _prompts_by_state(machine: Machine) -> Iterator[tuple[State, PromptText]]:
+    handlers: dict[str, set[str]] = {event: set() for event in machine.events}
     for state in machine.states.values():
-        lists = machine.shared_by_state.get(state.name, {}).values()
-        others = [*state.exit, *(action for shared in lists for action in (*shared.entry, *shared.exit))]
-        for prompt in (*own_prompts(machine, state), *prompt_texts(machine, others)):
-            yield state, prompt
+        for event in state.on:
+            handlers.setdefault(event, set()).add(state.name)
+    unfinished = {name for name, state in machine.states.items() if not state.final}
+    for prompt, readers in _prompts_with_readers(machine):
+        text, is_obeyed = prompt.text, not readers.isdisjoint(unfinished)
+        found = {Span(each.start, each.end): not (each.negated or each.by_host) for each in mentions(text)}
+        for span, is_order in sorted((dict.fromkeys(alternatives(text), False) | found).items()):
+            name = text[span.start : span.end]
+            if name in handlers and ((is_order and is_obeyed) or not readers.isdisjoint(handlers[name])):
+                where = (prompt.file, span) if prompt.file else (machine.source, prompt.at.inside(*span).span)
+                yield Use(Name("event", name), *where, "prose")
+
+
+def _prompts_with_readers(machine: Machine) -> Iterator[tuple[PromptText, set[str]]]:
+    """A file comes once, with all the states in which it is read."""
+    files: dict[Source, tuple[PromptText, set[str]]] = {}
+    for prompts, readers in _prompt_lists(machine):
+        for prompt in prompts:
+            if prompt.file:
+                files.setdefault(prompt.file, (prompt, set()))[1].update(readers)
+            else:
+                yield prompt, readers
+    yield from files.values()
+
+
+def _prompt_lists(machine: Machine) -> Iterator[tuple[Iterator[PromptText], set[str]]]:
+    for shared in machine.shared:
+        yield prompt_texts(machine, shared.entry + shared.exit), {state.value for state in shared.states}
+    for state in machine.states.values():
+        yield chain(own_prompts(machine, state), prompt_texts(machine, state.exit)), {state.name}
         for transition in state.transitions():
-            if arrival := machine.states.get(transition.target.value) if transition.target else state:
-                yield from ((arrival, prompt) for prompt in prompt_texts(machine, transition.actions))
+            if transition.actions:
+                arrival = transition.target.value if transition.target else state.name
+                yield prompt_texts(machine, transition.actions), {arrival}
 
 
 def _anchors(machine: Machine) -> Iterator[Use]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 _LONGEST_HEAD = 200
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)\+?=")
 _SHELL = re.compile(r"(?:.*[/\\])?(?:ba|da|z|k|a)?sh(?:\.exe)?")
-_RUN_OPTION = re.compile(r"-[A-Za-z]*c[A-Za-z]*")
+_RUN_OPTION = re.compile(r"-[A-Zabd-z]*+c[A-Za-z]*+")
 _DECLARERS = ("export", "local", "readonly", "declare", "typeset")
 _SETTERS = (*_DECLARERS, "env", "read", "for", "getopts")
 

@@ -6,6 +6,8 @@ from functools import lru_cache
 from smllm_core.model.script import Call, Expansion, Opener, Script, Word
 
 _DEEPEST_REGION = 8
+_SHORT_SCRIPT = 1000
+_LONGEST_SCRIPT = 2**20
 _CLOSERS = {"$(": ")", "${": "}", '"': '"'}
 
 _DOLLAR = r"\$(?:\(\(?|\{|[A-Za-z_][A-Za-z0-9_]*|\$)?"
@@ -25,8 +27,14 @@ _LINE = re.compile(r"(\t*)(.*)\n?")
 _LEAD_INS = frozenset(("!", "{", "if", "then", "elif", "else", "while", "until", "do", "time"))
 
 
-@lru_cache(maxsize=1024)
 def scan(text: str) -> Script:
+    """Nothing is found in a script that is too long for any system to run."""
+    if len(text) > _LONGEST_SCRIPT:
+        return Script(text)
+    return _scan_short(text) if len(text) <= _SHORT_SCRIPT else _scan_long(text)
+
+
+def _scan(text: str) -> Script:
     script = Script(text)
     script.unclosed = _Scanner(script, 0, len(text), 0).run(_Code())
     for call in list(script.calls):
@@ -35,6 +43,10 @@ def scan(text: str) -> Script:
                 _Scanner(script, word.start + 1, word.end - 1, 0).run(_Code())
     script.expansions.sort(key=lambda expansion: expansion.start)
     return script
+
+
+# A result takes a hundred times the memory of its text.
+_scan_short, _scan_long = lru_cache(maxsize=1024)(_scan), lru_cache(maxsize=1)(_scan)
 
 
 class _Code:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from smllm_core.model.graph import components
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Action, Command, Guard, Param, State, Transition
-from smllm_core.model.words import BUILT_IN_EVENTS, param_variable
+from smllm_core.model.words import param_variable
 from smllm_core.wording import listed, quoted
 
 ALL_EVENTS = -1
+_IN_DOUBT = 1
 PARAM_PREFIX = "SMLLM_PARAM_"
 FOR_ALL = {
     "SMLLM_SESSION": "The session's key.",
@@ -44,10 +45,12 @@ class Variables:
     """An event whose way a mistake hides counts as leading everywhere, and all events lead to an unreachable state.
 
     A set of events is the bits of an int, so passing thousands down a long chain of `always` states stays cheap.
+    Only an event with a param has a bit of its own, and those `in_doubt` share one more.
     """
 
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
+    def __init__(self, machine: Machine, in_doubt: Iterable[str] = ()) -> None:
+        self._machine, self._doubted = machine, in_doubt
+        self._linked: dict[tuple[str, int], int] = {}
 
     def of(self, command: Command) -> dict[str, Variable]:
         fixed = FOR_ALL if self.is_guard(command) else FOR_ALL | FOR_ACTIONS
@@ -62,19 +65,38 @@ class Variables:
 
     def origins(self, command: Command, name: str) -> Iterator[Origin]:
         """The params that can set the variable for this command."""
-        events = self.leading_to(command)
-        return (origin for origin in self.all_origins.get(name, ()) if events & self._bits[origin.event])
+        events = self.leading_to(command) & self._setting.get(name, 0)
+        while events:
+            yield from self._by_event[name, index := _lowest(events)]
+            events ^= 1 << index
+
+    def linking_origins(self, command: Command, name: str) -> Iterator[Origin]:
+        """The params that the variable means here, but only one of those that an earlier call gave together.
+
+        In a command that no param reaches, it still means them all, by mistake or with a default.
+        """
+        setting = self._setting.get(name, 0)
+        events = left = self.leading_to(command) & setting or setting
+        while left:
+            key = name, _lowest(left)
+            yield from self._by_event[key]
+            linked = self._linked.get(key, 1 << key[1])
+            self._linked[key], left = linked | events, left & ~linked
 
     def is_set(self, command: Command, name: str) -> bool:
         """Whether there is any such param."""
         return bool(self.leading_to(command) & self._setting.get(name, 0))
+
+    def is_in_doubt(self, command: Command) -> bool:
+        """Whether an event in doubt can run the command."""
+        return bool(self._in_doubt and self.leading_to(command) & _IN_DOUBT)
 
     def leading_to(self, command: Command) -> int:
         """The events whose steps can run the command, to compare with a result of `event_set`."""
         return self._leading[command]
 
     def event_set(self, events: Iterable[str]) -> int:
-        return _union(self._bits[event] for event in events)
+        return _union(1 << self._indexes[event] for event in events if event in self._indexes)
 
     @cached_property
     def all_origins(self) -> dict[str, list[Origin]]:
@@ -93,10 +115,25 @@ class Variables:
         return {name: self.event_set(each.event for each in origins) for name, origins in self.all_origins.items()}
 
     @cached_property
-    def _bits(self) -> dict[str, int]:
-        handled = (event for state in self._machine.states.values() for event in state.on)
-        events = dict.fromkeys((*BUILT_IN_EVENTS, *self._machine.events, *handled))
-        return {event: 1 << index for index, event in enumerate(events)}
+    def _indexes(self) -> dict[str, int]:
+        declaring = (event.name for event in self._machine.events.values() if event.params)
+        events = dict.fromkeys((*declaring, *sorted(self._machine.ref_events), "enter"))
+        return {event: index for index, event in enumerate(events, 1)}
+
+    @cached_property
+    def _by_event(self) -> dict[tuple[str, int], list[Origin]]:
+        found: dict[tuple[str, int], list[Origin]] = {}
+        for name, origins in self.all_origins.items():
+            for origin in origins:
+                found.setdefault((name, self._indexes[origin.event]), []).append(origin)
+        return found
+
+    @cached_property
+    def _in_doubt(self) -> set[str]:
+        return set(self._doubted)
+
+    def _bits(self, event: str) -> int:
+        return (1 << self._indexes[event] if event in self._indexes else 0) | _IN_DOUBT * (event in self._in_doubt)
 
     @cached_property
     def _leading(self) -> dict[Action | Guard | None, int]:
@@ -106,9 +143,10 @@ class Variables:
         for name, state in machine.states.items():
             leaving[name] = self.event_set(_built_in_exits(state))
             for choices in state.choices():
-                events = self._bits[choices.event] if choices.event else entering[name]
+                events = self._bits(choices.event) if choices.event else entering[name]
                 for transition in choices.transitions:
-                    leading |= dict.fromkeys((transition.guard, *transition.actions), events)
+                    steps = (transition.guard, *transition.actions)
+                    leading |= {step: events for step in steps if isinstance(step, Command)}
                     leaving[name] |= events if _may_leave(state, transition) else 0
             leading |= dict.fromkeys(state.entry, entering[name])
             leading |= dict.fromkeys(state.exit, ALL_EVENTS if state.ways_out_unsure else leaving[name])
@@ -134,9 +172,9 @@ class Variables:
                     if not (transition.target and _may_leave(state, transition)):
                         continue
                     if transition.target.value not in entering:
-                        astray |= self._bits[choices.event] if choices.event else ALL_EVENTS
+                        astray |= self._bits(choices.event) if choices.event else ALL_EVENTS
                     elif choices.event:
-                        entering[transition.target.value] |= self._bits[choices.event]
+                        entering[transition.target.value] |= self._bits(choices.event)
                     else:
                         onward[name].append(transition.target.value)
         for group in components(onward):
@@ -165,6 +203,10 @@ def _built_in_entries(machine: Machine, state: State) -> Iterator[str]:
 
 def _built_in_exits(state: State) -> tuple[str, ...]:
     return () if not state.resting else ("pause", "unmatched", "resume") if state.fallback else ("pause", "unmatched")
+
+
+def _lowest(events: int) -> int:
+    return (events & -events).bit_length() - 1
 
 
 def _union(sets: Iterable[int]) -> int:

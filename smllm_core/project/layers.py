@@ -46,9 +46,11 @@ def add_layer(project: Project, config: Config, analyses: Mapping[Path, Analysis
     project.idle = config.idle or project.idle
     own: dict[str, InUse] = {}
     spellings: dict[str, InUse] = {}
+    firsts = {entry.path: entry for entry in reversed(config.machines)}
     for entry in config.machines:
         analysis = analyses[entry.path]
-        project.findings += _machine_findings(analysis, entry, Folder(files, config.source.path.parent))
+        if firsts[entry.path] is entry:
+            project.findings += _machine_findings(analysis, entry, Folder(files, config.source.path.parent))
         if not (machine := analysis.machine) or not machine.id:
             continue
         this = InUse(machine.id.value, machine, machine.id.location, entry, config.state_dir)

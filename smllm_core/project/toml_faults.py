@@ -2,7 +2,7 @@
 
 import re
 
-from smllm_core.project.toml_tokens import Token
+from smllm_core.project.toml_tokens import MOST_TOKENS, Token
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Problem
 from smllm_core.wording import quoted
@@ -32,13 +32,15 @@ _MESSAGES = {
 }
 
 
-def too_deep(tokens: list[Token]) -> Problem | None:
+def past_limit(tokens: list[Token]) -> Problem | None:
     brackets = dots = 0
     for text, span in tokens:
         brackets += (text in ("[", "{")) - (text in ("]", "}"))
         dots = 0 if text in ("\n", "=", ",") else dots + (text == ".")
         if max(brackets, dots) > _MOST_LEVELS:
             return Problem(span, f"this nests more than {_MOST_LEVELS} levels deep; flatten it")
+    if len(tokens) > MOST_TOKENS:
+        return Problem(tokens[-1].span, f"the file has over {MOST_TOKENS:,} words, signs and lines; make it smaller")
     return None
 
 

@@ -2,12 +2,14 @@
 
 import re
 import tomllib
+from itertools import islice
 from typing import NamedTuple
 
 from smllm_core.syntax.source import Span
 
 Pointer = tuple[str | int, ...]
 
+MOST_TOKENS = 250_000
 _TOKEN = re.compile(
     r"""(?:[ \t\r]++|\#[^\n]*+)*+
     (   "{3} (?:[^"\\]++|\\.|"(?!""))*+ "{0,5}
@@ -36,8 +38,8 @@ class Written(NamedTuple):
 
 
 def tokenise(text: str) -> list[Token]:
-    """Any text has tokens, TOML or not."""
-    return [Token(found[1], Span(*found.span(1))) for found in _TOKEN.finditer(text)]
+    """Any text has tokens, TOML or not. They stop once there are too many."""
+    return [Token(found[1], Span(*found.span(1))) for found in islice(_TOKEN.finditer(text), MOST_TOKENS + 1)]
 
 
 def positions(tokens: list[Token]) -> dict[Pointer, Written]:

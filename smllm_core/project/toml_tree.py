@@ -3,7 +3,7 @@
 import math
 import tomllib
 
-from smllm_core.project.toml_faults import explain, too_deep
+from smllm_core.project.toml_faults import explain, past_limit
 from smllm_core.project.toml_tokens import Pointer, Written, positions, tokenise
 from smllm_core.syntax.source import Source, Span
 from smllm_core.syntax.tree import Document, Entry, Mapping, Node, Scalar, Sequence
@@ -12,7 +12,7 @@ from smllm_core.syntax.tree import Document, Entry, Mapping, Node, Scalar, Seque
 def parse_toml(source: Source) -> Document:
     """The document has a root, or else one problem."""
     document, tokens = Document(source), tokenise(source.text)
-    if problem := too_deep(tokens):
+    if problem := past_limit(tokens):
         document.problems.append(problem)
         return document
     try:

@@ -1,5 +1,7 @@
 """Every rule, by its code or its name."""
 
+from functools import lru_cache
+
 from smllm_core.rules.ignoring import unused_rule
 from smllm_core.rules.lints.all import LINT_RULES
 from smllm_core.rules.rule import Rule
@@ -25,6 +27,7 @@ def codes_of(word: str) -> set[str]:
     return {rule.code} if (rule := find_rule(word)) else set()
 
 
+@lru_cache(maxsize=256)
 def nearest_rule(word: str) -> str | None:
     return Speller(known for rule in RULES for known in (rule.code, rule.name)).nearest(word)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from smllm_core.findings import Finding, Location, Related
 from smllm_core.format.place import Place, Token
@@ -11,6 +12,8 @@ from smllm_core.syntax.source import Source, Span
 from smllm_core.wording import quoted
 
 CLOSING_TAGS = ("</smllm>", "</instructions>", "</events>")
+
+_tags_by_file: WeakKeyDictionary[Source, list[tuple[str, Span]]] = WeakKeyDictionary()  # Many states may share one.
 
 
 def tags_in_descriptions(machine: Machine) -> Iterator[Finding]:
@@ -34,7 +37,7 @@ def tags_in_text(owner: Place[Any], text: Text) -> Iterator[Finding]:
 
 
 def tags_in_file(owner: Place[Any], token: Token, file: Source) -> Iterator[Finding]:
-    for tag, span in find_tags(file.text):
+    for tag, span in _tags_of(file):
         related = Related(Location(file, span), "the closing tag")
         yield owner.warning("AGT-1", closes_early(quoted(file.path.name), tag), token, [related])
 
@@ -43,6 +46,12 @@ def find_tags(text: str) -> Iterator[tuple[str, Span]]:
     for tag in CLOSING_TAGS:
         if (start := text.find(tag)) >= 0:
             yield tag, Span(start, start + len(tag))
+
+
+def _tags_of(file: Source) -> list[tuple[str, Span]]:
+    if file not in _tags_by_file:
+        _tags_by_file[file] = list(find_tags(file.text))
+    return _tags_by_file[file]
 
 
 def closes_early(where: str, tag: str) -> str:

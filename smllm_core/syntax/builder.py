@@ -29,6 +29,7 @@ from smllm_core.syntax.writing import in_quotes
 from smllm_core.wording import quoted
 
 MOST_NODES = 250_000
+_MOST_REPEATED = 64 * 2**20
 _MANY_ALIASES = 100
 _ALIASES_PER_ANCHOR = 10
 
@@ -45,6 +46,7 @@ class _Anchored(NamedTuple):
     node: Node
     nodes: int
     levels: int
+    characters: int
 
 
 class Builder:
@@ -61,6 +63,7 @@ class Builder:
         self._values: dict[str, Value] = {}
         self._nodes = 0
         self._deepest = 0
+        self._repeated = 0  # The characters that aliases stand for.
 
     def build(self) -> Document:
         self._next()
@@ -202,7 +205,7 @@ class Builder:
         for _ in filter(None, (event.anchor, event.tag)):
             if found := _PROPERTY.match(self._text, start):
                 written[found[1][0]], start = Span(*found.span(1)), found.end()
-        nodes, deepest, self._deepest = self._nodes, self._deepest, level
+        nodes, repeated, deepest, self._deepest = self._nodes, self._repeated, self._deepest, level
         if event.anchor:
             self._anchored[event.anchor] = None
         node = self._content(event, start, level, is_key)
@@ -214,7 +217,8 @@ class Builder:
         if anchor := written.get("&"):
             self._document.anchors[node] = anchor
             if self._anchored[event.anchor] is None:  # else a node inside has taken the name over
-                self._anchored[event.anchor] = _Anchored(node, self._nodes - nodes, self._deepest - level)
+                characters = node.end - node.start + self._repeated - repeated
+                self._anchored[event.anchor] = _Anchored(node, self._nodes - nodes, self._deepest - level, characters)
         self._deepest = max(deepest, self._deepest)
         return node
 
@@ -236,6 +240,9 @@ class Builder:
             return Unknown(*span)
         if level + anchored.levels > MOST_LEVELS:
             raise too_deep(span)
+        self._repeated += anchored.characters
+        if self._repeated > _MOST_REPEATED:
+            raise PastLimit(span, "the file's aliases repeat over 64 MiB of text; move long texts to prompt files")
         self._deepest = max(self._deepest, level + anchored.levels)
         alias = Alias(span.start, span.end, name, anchored.node)
         self._document.aliases.append(alias)

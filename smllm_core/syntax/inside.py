@@ -1,18 +1,22 @@
 """From a place in a scalar's text to its place in the file."""
 
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from smllm_core.syntax.source import LINE_END, Source, Span
 from smllm_core.syntax.tree import Scalar
 
 _SPACE = re.compile(r"[ \t\r\n]*")
-# Each piece is a word that is written as it reads, or one character that is written otherwise.
-_WORD = re.compile(r"[^ \t\r\n]+")
+# Each piece is some words of a line that are written as they read, or one character that is written otherwise.
+_WORDS = r"[^ \t\r\n{0}]++(?:[ \t]++[^ \t\r\n{0}]++)*+"
+_PLAIN = re.compile(_WORDS.format(""))
 _PIECES = {
-    "'": re.compile(r"''|[^ \t\r\n']+"),
-    '"': re.compile(r"\\(?:u[dD][89abAB]..\\u....|x..|u....|U........|[^\r\n])|[^ \t\r\n\\]+"),
+    "'": re.compile("''|" + _WORDS.format("'")),
+    '"': re.compile(r"\\(?:u[dD][89abAB]..\\u....|x..|u....|U........|[^\r\n])|" + _WORDS.format(r"\\")),
 }
 
 
@@ -22,7 +26,7 @@ def span_inside(source: Source, scalar: Scalar, start: int, end: int) -> Span:
 
     def written(index: int) -> Span:
         piece = bisect_right(starts, index) - 1
-        span = spans[piece]
+        span = Span(*spans[2 * piece : 2 * piece + 2])
         if piece + 1 == len(starts) or starts[piece + 1] - starts[piece] != span.end - span.start:
             return span
         offset = span.start + index - starts[piece]
@@ -33,8 +37,8 @@ def span_inside(source: Source, scalar: Scalar, start: int, end: int) -> Span:
 
 
 @lru_cache(maxsize=8)
-def _pieces(source: Source, scalar: Scalar) -> tuple[list[int], list[Span]]:
-    """Where each piece starts in the scalar's text, and its span in the file. The last is the empty one at the end."""
+def _pieces(source: Source, scalar: Scalar) -> tuple[Sequence[int], Sequence[int]]:
+    """Where each piece starts in the scalar's text, and in turn its start and end in the file. The last is empty."""
     raw, text, style = source.text, scalar.text, scalar.style
     at, stop = scalar.start, scalar.end
     if style in _PIECES:
@@ -42,19 +46,18 @@ def _pieces(source: Source, scalar: Scalar) -> tuple[list[int], list[Span]]:
     elif style:
         header = LINE_END.search(raw, at, stop)
         at = header.end() if header else stop
-    starts: list[int] = []
-    spans: list[Span] = []
+    starts, spans = array("I"), array("I")  # A text may have millions of lines.
     index = 0
-    for piece in _PIECES.get(style, _WORD).finditer(raw, at, stop):
+    for piece in _PIECES.get(style, _PLAIN).finditer(raw, at, stop):
         escape = style in _PIECES and piece[0].startswith("\\" if style == '"' else "''")
         gap = _gap(raw[at : piece.start()], style, text, index)
-        starts += range(index, index + gap)
-        spans += _align(raw, at, piece.start(), text[index : index + gap])
+        starts.extend(range(index, index + gap))
+        spans.extend(chain.from_iterable(_align(raw, at, piece.start(), text[index : index + gap])))
         starts.append(index + gap)
-        spans.append(Span(*piece.span()))
+        spans.extend(piece.span())
         index, at = index + gap + (1 if escape else len(piece[0])), piece.end()
-    starts += range(index, len(text) + 1)
-    spans += [*_align(raw, at, stop, text[index:]), Span(stop, stop)]
+    starts.extend(range(index, len(text) + 1))
+    spans.extend(chain(*_align(raw, at, stop, text[index:]), (stop, stop)))
     return starts, spans
 
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from smllm_core.rules.ignoring.reach import Lines, reach
@@ -9,6 +11,10 @@ from smllm_core.syntax.comments import comments
 from smllm_core.syntax.layout import margin
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Document
+
+# Comments count against no other limit.
+_MOST_IGNORES = 50_000
+_MOST_WORDS = 40
 
 _IGNORE = re.compile(r"#[ \t]*+smllm:[ \t]*+ignore(-file)?(?![\w-])(?:[ \t]*+\[([^\]\[#\r\n]*+)\])?")
 _WORD = re.compile(r"[^\s,]+")
@@ -25,10 +31,13 @@ class Ignore(NamedTuple):
     """None for the whole file."""
 
 
+@lru_cache(maxsize=1)
 def read_ignores(document: Document) -> list[Ignore]:
-    if not _IGNORE.search(document.source.text):
+    text = document.source.text
+    if not _IGNORE.search(text):
         return []
-    return [ignore for comment in comments(document) for ignore in _in_comment(document, comment)]
+    likely = (comment for comment in comments(document) if _IGNORE.search(text, *comment))
+    return list(islice((ignore for comment in likely for ignore in _in_comment(document, comment)), _MOST_IGNORES))
 
 
 def _in_comment(document: Document, comment: Span) -> Iterator[Ignore]:
@@ -37,8 +46,11 @@ def _in_comment(document: Document, comment: Span) -> Iterator[Ignore]:
     # It may follow another comment, but not in a line that is commented out as a whole.
     if alone and not _IGNORE.match(text, *comment):
         return
+    after = _NEXT_COMMENT.search(text, *comment)
     for found in _IGNORE.finditer(text, *comment):
-        words = [(word[0], Span(*word.span())) for word in _WORD.finditer(text, *found.span(2))] if found[2] else []
-        after = _NEXT_COMMENT.search(text, found.end(), comment.end)
+        listed = _WORD.finditer(text, *found.span(2)) if found[2] else ()
+        words = [(word[0], Span(*word.span())) for word in islice(listed, _MOST_WORDS)]
+        if after and after.start() < found.end():
+            after = _NEXT_COMMENT.search(text, found.end(), comment.end)
         lines = None if found[1] else reach(document).of_comment(source.line(comment.start), alone)
         yield Ignore(Span(*found.span()), Span(found.start(), after.start() if after else comment.end), words, lines)

@@ -13,6 +13,7 @@ from smllm_core.syntax.layout import margin
 from smllm_core.syntax.source import Source, Span
 from smllm_core.wording import listed
 
+_MOST_UNKNOWN = 5
 # Only a whole project shows their findings, and they have no line.
 _OF_A_PROJECT = {"FMT-7", "CLI-3"}
 
@@ -23,7 +24,7 @@ def unused_ignores(source: Source, comments: list[Ignore], findings: list[Findin
     others = _Lines([finding for finding in findings if finding.level != "error"])
     for comment in comments:
         if unknown := [(word, span) for word, span in comment.words if not codes_of(word)]:
-            yield from (_unknown(source, comment, word, span) for word, span in unknown)
+            yield from (_unknown(source, comment, word, span) for word, span in unknown[:_MOST_UNKNOWN])
         elif not comment.words:
             yield _unused(source, comment, "this comment names no rule; list them in brackets, as in `ignore[LINT-3]`")
         elif others.meet(comment) or (not comment.lines and codes_in(comment) & _OF_A_PROJECT):

@@ -16,6 +16,8 @@ from smllm_core.rules.rule import Rule, example
 from smllm_core.syntax.source import Span
 from smllm_core.wording import listed, quoted
 
+# Names and mentions, in all texts that an earlier state has too. It keeps the lint linear; past it, it is silent.
+_MOST_REREAD = 100_000
 # How a clause ends when it tells what will happen, or what something else does.
 _NO_ORDER = (
     r"(?:\b(?:will|would|they|that|which|it|we|i|hooks|jobs|checks|tests|timers)|['\u2019]ll"
@@ -60,13 +62,17 @@ class _Reader:
         self._machine = machine
         self._names: dict[str, dict[str, None]] = {}
         self._orders: dict[str, dict[str, list[Mention]]] = {}
+        self._reread = 0
         self._offers: dict[State, tuple[list[str], NearMisses]] = {}
 
     def check(self, state: State, prompt: PromptText) -> Iterator[Finding]:
         machine, text = self._machine, prompt.text
-        if text not in self._names:
+        if is_new := text not in self._names:
             self._names[text] = dict.fromkeys(name for name in fired_names(text) if name not in BUILT_IN_EVENTS)
         for name in self._names[text]:
+            self._reread += not is_new
+            if self._reread > _MOST_REREAD and not is_new:
+                return
             if (name in state.on and not machine.is_host_event(name)) or self._in_doubt(state, name):
                 continue
             offered, near_misses = self._offered(state)
@@ -75,6 +81,7 @@ class _Reader:
                 continue  # The slip is in the state's `on`.
             if near or name in self._handled:
                 wrong = self._orders_in(text).get(name, [])
+                self._reread += 0 if is_new else len(wrong)
                 if name in self._handled:
                     wrong = [each for each in wrong if not self._is_about_elsewhere(state, each)]
                 if wrong:

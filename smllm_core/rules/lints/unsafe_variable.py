@@ -1,6 +1,7 @@
 """LINT-5."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from smllm_core.findings import Edit, Finding
 from smllm_core.format.edits import replace_parts, suggestion
@@ -39,7 +40,7 @@ quotes, so that it expands the variable itself: `sh -c 'git add -- "$SMLLM_PARAM
 
 def check(machine: Machine) -> Iterator[Finding]:
     free = _FreeText(machine)
-    for command, run, script in (*scripts_with_variables(machine), *_scripts_in_lists(machine)):
+    for command, run, script in chain(scripts_with_variables(machine), _scripts_in_lists(machine)):
         for (name, as_code), uses in _exposed(script).items():
             if free.is_in(command, name):
                 limit = "give the ref a `pattern`" if name == "SMLLM_REF" else "give the param an `enum` or a `pattern`"

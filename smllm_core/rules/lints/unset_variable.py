@@ -74,16 +74,23 @@ def _needed(script: Script) -> dict[str, list[Expansion]]:
     return needed
 
 
+def _events_in_doubt(machine: Machine) -> Iterator[str]:
+    """The events that a mistake may have robbed of a param."""
+    handled = {event for state in machine.states.values() for event in state.on}
+    yield from (event for event in handled if machine.declaration_unsure(event, "params", "properties"))
+    yield from (choices.at.name for choices, _ in misspelt_events(machine))
+
+
 class _Known:
     def __init__(self, machine: Machine) -> None:
-        self._machine, self._variables = machine, Variables(machine)
+        self._machine, self._variables = machine, Variables(machine, _events_in_doubt(machine))
 
     def may_be_set(self, command: Command, name: str) -> bool:
         if not name.startswith(PARAM_PREFIX):
             return name in FOR_ALL or (name in FOR_ACTIONS and not self._variables.is_guard(command))
         if self._variables.is_set(command, name) or self._machine.ref_unsure or name in self._maybe_meant:
             return True
-        return bool(self._variables.leading_to(command) & self._events_in_doubt)
+        return self._variables.is_in_doubt(command)
 
     def run_on_from(self, command: Command, name: str) -> str | None:
         """The variable that runs into the text after it, as in `$SMLLM_REF_notes`."""
@@ -124,14 +131,6 @@ class _Known:
     @cached_property
     def _speller(self) -> Speller:
         return Speller(map(_stem, (*self._variables.all_origins, *FOR_ALL, *FOR_ACTIONS)), likeness=0.75)
-
-    @cached_property
-    def _events_in_doubt(self) -> int:
-        """The events that a mistake may have robbed of a param."""
-        machine = self._machine
-        handled = {event for state in machine.states.values() for event in state.on}
-        hidden = (event for event in handled if machine.declaration_unsure(event, "params", "properties"))
-        return self._variables.event_set((*hidden, *(choices.at.name for choices, _ in misspelt_events(machine))))
 
     @cached_property
     def _maybe_meant(self) -> set[str]:
