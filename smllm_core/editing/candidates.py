@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from smllm_core.files import Folder
+from smllm_core.format.machine import EVENT, PARAM, STATE
 from smllm_core.format.place import Place
 from smllm_core.format.shapes import Flag, MapOf, Record, Text, Typed, Whole, Word
 from smllm_core.model.machine import Machine
@@ -15,6 +16,7 @@ from smllm_core.model.names import event_above
 from smllm_core.model.parts import Event, Param, State
 from smllm_core.model.variables import FOR_ALL, Variables
 from smllm_core.model.words import BUILT_IN_EVENTS
+from smllm_core.syntax.tree import Scalar
 
 Kind = Literal["key", "word", "constant", "state", "event", "param", "file", "folder", "variable", "snippet"]
 
@@ -31,8 +33,8 @@ class Candidate(NamedTuple):
 def key_candidates(machine: Machine | None, place: Place[Any]) -> Iterable[Candidate]:
     """The likeliest first."""
     match place.shape:
-        case Record(keys=keys, one_of=one_of):
-            excluded = one_of if any(name in place.value for name in one_of) else ()
+        case Record(keys=keys) as record:
+            excluded = _ruled_out(record, place)
             return [Candidate(name, "key", key.doc) for name, key in keys.items() if name not in excluded]
         case MapOf(role="state") if machine:
             targets = (machine.initial, *(transition.target for transition in machine.transitions))
@@ -76,6 +78,19 @@ def variable_candidates(machine: Machine | None, text: Place[Any]) -> Iterable[C
     if machine and (command := next((each for each in machine.commands if each.at.path == path), None)):
         return [Candidate(name, "variable", each.description) for name, each in Variables(machine).of(command).items()]
     return [Candidate(name, "variable", doc) for name, doc in FOR_ALL.items()]
+
+
+def _ruled_out(record: Record, place: Place[Any]) -> tuple[str, ...]:
+    """The keys that would be an error beside what the map has already."""
+    written = place.value.get("type")
+    type = written.node.value if written and isinstance(written.node, Scalar) else None
+    if record is STATE and type == "final":
+        return "on", "always", "invoke"
+    if record is EVENT and place.name in BUILT_IN_EVENTS:
+        return "params", "source"
+    if record is PARAM and type:
+        return ("enum", "pattern") if type == "json" else ("schema",)
+    return record.one_of if any(name in place.value for name in record.one_of) else ()
 
 
 def _outer(place: Place[Any], levels: int) -> Place[Any]:

@@ -42,6 +42,7 @@ def complete(source: Source, machine: Machine | None, offset: int) -> list[Compl
     found: list[Completion] = []
     if cursor.key:
         found += _keys(source, machine, cursor.key, cursor.word)
+        found += () if cursor.value else _key_snippets(machine, cursor.key, cursor.word)
     if cursor.value and isinstance(shape := cursor.value.place.shape, Text) and shape.role == "command":
         found += _variables(source, machine, cursor.value, offset)
     elif cursor.value and cursor.value.whole:
@@ -57,20 +58,25 @@ def _keys(source: Source, machine: Machine | None, slot: KeySlot, word: Span) ->
         if text is None or (name in node.entries and not node.entries[name].merged_by):
             continue
         if slot.has_colon:
-            yield Completion(name, kind, doc, word, text)
+            yield Completion(name, kind, doc, word, slot.space + text)
         else:
             with_quote = Span(word.start, word.end + len(quote) * source.text.startswith(quote, word.end))
-            yield Completion(name, kind, doc, with_quote, f"{text}{quote}: ", slot.comma)
+            yield Completion(name, kind, doc, with_quote, f"{slot.space}{text}{quote}: ", slot.comma)
 
-    # A snippet brings its own value, so the lines below must not be one.
+
+def _key_snippets(machine: Machine | None, slot: KeySlot, word: Span) -> Iterator[Completion]:
+    place, node = slot.map, slot.map.node
+    assert isinstance(node, Mapping)
     value = node.entries[slot.key.text].value
-    if not (slot.has_colon or quote) and value.start == value.end:
-        is_empty_file = place.shape is MACHINE and len(node.entries) == 1
-        offered = snippets.entry_snippets(place.shape, place.name, _state(place))
-        width = layout.indent_width(machine.at.document) if machine else 2
-        for label, doc, template in [snippets.MACHINE_SNIPPET] if is_empty_file else offered:
-            text = snippets.flow_text(template)[2:-2] if node.flow else "\n".join(snippets.block_lines(template, width))
-            yield Completion(label, "snippet", doc, word, text + slot.comma)
+    if slot.has_colon or slot.key.style or value.start < value.end:
+        return  # A snippet brings its own value, so the lines below must not be one.
+    offered = [*snippets.entry_snippets(place.shape, place.name, _state(place))]
+    if len(node.entries) == 1:
+        offered += snippets.value_snippets(place.shape, _state(place))
+    width = layout.indent_width(machine.at.document) if machine else 2
+    for label, doc, template in offered:
+        text = snippets.flow_text(template)[2:-2] if node.flow else "\n".join(snippets.block_lines(template, width))
+        yield Completion(label, "snippet", doc, word, slot.space + text + slot.comma)
 
 
 def _values(machine: Machine | None, slot: ValueSlot, word: Span, typed: str) -> Iterator[Completion]:

@@ -33,6 +33,8 @@ class KeySlot(NamedTuple):
     map: Place[Any]
     key: Scalar
     has_colon: bool
+    space: str
+    """What has to come before it, because the cursor touches a colon or a list's dash."""
     comma: str
     """What has to follow a new entry, because another one comes next."""
 
@@ -43,7 +45,6 @@ class ValueSlot(NamedTuple):
     place: Place[Any]
     whole: bool
     space: str
-    """What has to come before a new value, because the cursor touches a colon."""
     comma: str
     line: str
     """The cursor's line as it was read: with the marker, and finished."""
@@ -67,14 +68,14 @@ def cursor_at(source: Source, offset: int, broken: bool) -> Cursor:
     typed = _WORD_START.search(text, max(line.start, offset - _LONGEST_WORD), offset)
     rest = _WORD_END.match(text, offset, min(line.end, offset + _LONGEST_WORD))
     assert typed and rest  # Both may be empty.
-    touches_colon = typed[0].endswith(":")
-    word = Span(offset if touches_colon else typed.start(), rest.end())
+    touches = typed[0].endswith(":") or text[line.start : offset].lstrip(" ") == "-"
+    word = Span(offset if touches else typed.start(), rest.end())
     before, after = text[line.start : word.start], text[word.end : line.end]
     if before.lstrip().startswith("#") or typed[0].startswith(("*", "&", "!", "#")) or MARKER in text:
         return Cursor(word, None, None)
 
     after = "" if re.match(r"[ \t]*$|[ \t]+#", after) else after
-    space, has_colon = " " * touches_colon, _COLON.match(after) is not None
+    space, has_colon = " " * touches, _COLON.match(after) is not None
     follows = re.match(r"""[ \t]+[^\s,\]}]""", after) or (word.start == word.end and after[:1] in ("{", "[", '"'))
     comma = "," if follows and before.rstrip().endswith(("{", "[", ",")) else ""
     probe = _Probe(source, line, before + space, broken)
@@ -88,7 +89,7 @@ def cursor_at(source: Source, offset: int, broken: bool) -> Cursor:
     for place, finished, ending in filter(None, (as_key, as_it_is)):
         separator = "," if ending.strip() == "," and not after else comma
         if isinstance(place.node, Mapping) and not _is_in_brackets(place):
-            key = KeySlot(place, place.node.entries[MARKER].key, has_colon, separator)
+            key = KeySlot(place, place.node.entries[MARKER].key, has_colon, space, separator)
         elif isinstance(place.node, Scalar):
             value = ValueSlot(place, place.node.text == MARKER, space, separator, finished + ending)
     return Cursor(word, key, value)

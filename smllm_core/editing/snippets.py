@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from smllm_core.format.machine import ACTION, EVENT, GUARD, STATE
-from smllm_core.format.shapes import MapOf, Shape
+from smllm_core.format.machine import ACTION, EVENT, GUARD, MACHINE, STATE
+from smllm_core.format.shapes import MapOf, Record, Shape, Typed
 
 Template = str | list[str] | Mapping[str, "Template"]
 """A string is already YAML, in flow style."""
@@ -16,11 +16,16 @@ class Snippet(NamedTuple):
     template: Template
 
 
-_PROMPT = '{ type: prompt, params: { text: "${%d:What to do.}" } }'
-_COMMAND = '{ type: command, params: { run: "${%d:make test}" } }'
-_VISITS = "{ type: visits, params: { state: %s, atLeast: ${%d:3} } }"
+_PROMPT = '{ text: "${%d:What to do.}" }'
+_COMMAND = '{ run: "${%d:make test}" }'
+_VISITS = "{ state: %s, atLeast: ${%d:3} }"
 
-MACHINE_SNIPPET = Snippet(
+
+def _typed(type: str, params: str) -> Template:
+    return {"type": type, "params": params}
+
+
+_MACHINE = Snippet(
     "machine",
     "A whole machine, with one step.",
     {
@@ -29,7 +34,7 @@ MACHINE_SNIPPET = Snippet(
         "initial": "${3:WORK}",
         "meta": {"smllm": "1", "events": {"${4:done}": '{ description: "${5:When to fire it.}" }'}},
         "states": {
-            "${3:WORK}": {"entry": _PROMPT % 6, "on": {"${4:done}": "${7:DONE}"}},
+            "${3:WORK}": {"entry": _typed("prompt", _PROMPT % 6), "on": {"${4:done}": "${7:DONE}"}},
             "${7:DONE}": {"type": "final"},
         },
     },
@@ -39,7 +44,7 @@ _STATES = (
     Snippet(
         "state",
         "A state with a prompt and an event.",
-        {"${1:NAME}": {"entry": _PROMPT % 2, "on": {"${3:done}": "${4:NEXT}"}}},
+        {"${1:NAME}": {"entry": _typed("prompt", _PROMPT % 2), "on": {"${3:done}": "${4:NEXT}"}}},
     ),
     Snippet("final state", "A state that completes the instance.", {"${1:NAME}": {"type": "final"}}),
 )
@@ -55,13 +60,9 @@ _EVENTS = (
     Snippet("host event", "An event that only the host fires.", {"${1:name}": {"source": "host"}}),
 )
 _ACTIONS = (
-    Snippet("prompt action", "Words for the agent.", _PROMPT % 1),
-    Snippet(
-        "prompt file action",
-        "Words for the agent, from a file.",
-        '{ type: prompt, params: { file: "${1:prompt.md}" } }',
-    ),
-    Snippet("command action", "A command to run.", _COMMAND % 1),
+    Snippet("prompt action", "Words for the agent.", _typed("prompt", _PROMPT % 1)),
+    Snippet("prompt file action", "Words for the agent, from a file.", _typed("prompt", '{ file: "${1:prompt.md}" }')),
+    Snippet("command action", "A command to run.", _typed("command", _COMMAND % 1)),
 )
 
 
@@ -70,22 +71,28 @@ def entry_snippets(shape: Shape, key: str, state: str) -> Iterator[Snippet]:
     if isinstance(shape, MapOf) and (shape.value is STATE or shape.value is EVENT):
         yield from _STATES if shape.value is STATE else _EVENTS
     elif isinstance(shape, MapOf) and key == "on":
-        choices = [
-            f"{{ target: ${{2:NEXT}}, guard: {_COMMAND % 3} }}",
-            f"{{ target: ${{4:STUCK}}, guard: {_VISITS % (literal(state), 5)} }}",
-            f"{{ target: {literal(state)}, reenter: true }}",
+        transitions: list[Template] = [
+            {"target": "${2:NEXT}", "guard": _typed("command", _COMMAND % 3)},
+            {"target": "${4:STUCK}", "guard": _typed("visits", _VISITS % (literal(state), 5))},
+            {"target": literal(state), "reenter": "true"},
         ]
+        choices = list(map(flow_text, transitions))
         yield Snippet(
             "guarded retry", "Go on if a command passes; else try again, a few times.", {"${1:name}": choices}
         )
 
 
 def value_snippets(shape: Shape, state: str) -> Iterator[Snippet]:
-    if shape is ACTION:
+    """Whole values for a place that is empty, or holds an empty map."""
+    noun = shape.noun if isinstance(shape, Typed | Record) else None
+    if noun == MACHINE.noun:
+        yield _MACHINE
+    elif noun == ACTION.noun:
         yield from _ACTIONS
-    elif shape is GUARD:
-        yield Snippet("command guard", "Passes if a command exits with 0.", _COMMAND % 1)
-        yield Snippet("visits guard", "Passes after enough visits.", _VISITS % (f"${{1:{literal(state)}}}", 2))
+    elif noun == GUARD.noun:
+        yield Snippet("command guard", "Passes if a command exits with 0.", _typed("command", _COMMAND % 1))
+        visits = _VISITS % (f"${{1:{literal(state)}}}", 2)
+        yield Snippet("visits guard", "Passes after enough visits.", _typed("visits", visits))
 
 
 def flow_text(template: Template) -> str:
