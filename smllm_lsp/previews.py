@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State, Transition
-from smllm_core.simulator.actions import guard_text, run_text
-from smllm_core.simulator.offers import Offer, declared_offer
+from smllm_core.simulator.actions import guard_text, leaves, run_text
+from smllm_core.simulator.offers import Offer, declared_offer, ref_param
 from smllm_core.simulator.preview import Outcome, action_text, preview_choices, state_block
 from smllm_core.simulator.search import NoWay, find_way
 from smllm_core.simulator.steps import Step
@@ -28,7 +28,7 @@ def describe_state(out: Markup, machine: Machine, state: State) -> None:
     if not state.transient or "<instructions>" in block:
         out.block(block)
     out.paragraph(out.bold("Shortest way in:"), _way_in(out, machine, state))
-    if ways := [_way_out(out, machine, choices) for choices in state.on.values()]:
+    if ways := [_way_out(out, machine, state, choices) for choices in state.on.values()]:
         out.paragraph(out.bold("Ways out:"))
         out.items(ways)
     if state.always:
@@ -39,7 +39,15 @@ def describe_event(out: Markup, machine: Machine, name: str) -> None:
     _describe_offer(out, declared_offer(machine, name))
     if handlers := [state for state in machine.states.values() if name in state.on]:
         out.paragraph(out.bold("Handled in:"))
-        out.items([f"{out.code(state.name)} {_targets(out, state.on[name])}" for state in handlers])
+        out.items([f"{out.code(state.name)} {_targets(out, state, state.on[name])}" for state in handlers])
+
+
+def describe_param(out: Markup, machine: Machine, event: str, name: str) -> None:
+    is_ref = name == machine.ref.param
+    out.paragraph(out.bold("Param"), out.code(name), "· the instance's ref" if is_ref else f"of {out.code(event)}")
+    offered = next((param for param in declared_offer(machine, event).params if param.name == name), None)
+    if offered or is_ref:
+        out.paragraph(out.text(param_line(offered or ref_param(machine, None))))
 
 
 def describe_choices(out: Markup, machine: Machine, state: State, choices: Choices) -> None:
@@ -51,14 +59,23 @@ def describe_choices(out: Markup, machine: Machine, state: State, choices: Choic
 def describe_outcomes(out: Markup, machine: Machine, state: State, choices: Choices) -> None:
     outcomes = preview_choices(machine, state, choices).outcomes
     for index, outcome in enumerate(outcomes[:_MOST_OUTCOMES]):
-        result = f"→ {out.code(outcome.target)}" if outcome.target else f"stays in {out.code(state.name)}"
+        result = _result(out, machine, state, outcome)
         if outcome.guard:
             out.paragraph(out.bold("Else if" if index else "If"), _guard(out, outcome.transition), "passes:", result)
         else:
-            out.paragraph(out.bold("Otherwise:" if index else "Always:"), result)
+            out.paragraph(out.bold("Otherwise:" if index else "Outcome:"), result)
         out.items(list(_actions(out, outcome)), most=8)
     if len(outcomes) > _MOST_OUTCOMES:
         out.paragraph(f"… and {len(outcomes) - _MOST_OUTCOMES} more outcomes")
+
+
+def _result(out: Markup, machine: Machine, state: State, outcome: Outcome) -> str:
+    if not outcome.target:
+        return f"stays in {out.code(state.name)}"
+    result, target = f"→ {out.code(outcome.target)}", machine.states.get(outcome.target)
+    if target and target.always and target.transient:
+        return f"{result}, then at once {_targets(out, target, target.always)}"
+    return f"{result}, which is final" if target and target.final else result
 
 
 def _describe_offer(out: Markup, offer: Offer, where: str | None = None) -> None:
@@ -98,16 +115,19 @@ def _step(out: Markup, step: Step) -> str:
     return f"{shown} (guard {results})" if results else shown
 
 
-def _way_out(out: Markup, machine: Machine, choices: Choices) -> str:
+def _way_out(out: Markup, machine: Machine, state: State, choices: Choices) -> str:
     event = choices.event or ""
-    return f"{out.code(event)}{' (host)' * machine.is_host_event(event)} {_targets(out, choices)}"
+    return f"{out.code(event)}{' (host)' * machine.is_host_event(event)} {_targets(out, state, choices)}"
 
 
-def _targets(out: Markup, choices: Choices) -> str:
-    parts = []
+def _targets(out: Markup, state: State, choices: Choices) -> str:
+    parts: list[str] = []
     for transition in choices.transitions[:_MOST_OUTCOMES]:
-        target = f"→ {out.code(transition.target.value)}" if transition.target else "stays"
-        parts.append(f"{target} if {_guard(out, transition)}" if transition.guard else target)
+        to = transition.target
+        target = f"→ {out.code(to.value)}" if to and leaves(state, transition) else "stays"
+        if not transition.guard:
+            return ", else ".join([*parts, target])
+        parts.append(f"{target} if {_guard(out, transition)}")
     return ", else ".join(parts) + ", …" * (len(choices.transitions) > _MOST_OUTCOMES)
 
 

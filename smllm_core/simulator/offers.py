@@ -56,7 +56,7 @@ def declared_offer(machine: Machine, name: str) -> Offer:
     declared = machine.events.get(name)
     params = {param.name: _param(machine, param) for param in declared.params.values()} if declared else {}
     if name in machine.ref_events:
-        ref = _ref_param(machine, params.get(machine.ref.param))
+        ref = ref_param(machine, params.get(machine.ref.param))
         params = params | {ref.name: ref} if ref.name in params else {ref.name: ref} | params
     return Offer(
         name, text_of(declared.description) if declared else None, [*params.values()], machine.is_host_event(name)
@@ -81,7 +81,7 @@ def _param(machine: Machine, param: Param) -> OfferedParam:
     return offered._replace(enum=enum, pattern=text_of(param.pattern))
 
 
-def _ref_param(machine: Machine, declared: OfferedParam | None) -> OfferedParam:
+def ref_param(machine: Machine, declared: OfferedParam | None) -> OfferedParam:
     ref, own = machine.ref, declared or OfferedParam(machine.ref.param)
     return own._replace(
         required=True,

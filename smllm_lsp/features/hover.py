@@ -7,12 +7,10 @@ from lsprotocol import types as lsp
 from smllm_core.format.place import Place
 from smllm_core.format.shapes import Record, Text, Word
 from smllm_core.model.machine import Machine
-from smllm_core.model.names import Name, event_above, name_in_key, name_in_value
+from smllm_core.model.names import Name, event_above, name_in_key, name_in_value, name_index
 from smllm_core.model.parts import Choices, Command, State
 from smllm_core.model.shell import scan
 from smllm_core.model.variables import Variables
-from smllm_core.simulator.offers import declared_offer
-from smllm_core.simulator.text import param_line
 from smllm_core.syntax.source import LINE_END, Source, Span
 from smllm_core.syntax.tree import Mapping, Scalar
 from smllm_lsp import previews
@@ -64,6 +62,10 @@ def _describe_key(out: Markup, machine: Machine, place: Place[Any]) -> None:
 
 
 def _describe_value(out: Markup, machine: Machine, place: Place[Any], offset: int) -> Span | None:
+    is_prose = isinstance(place.shape, Text) and place.shape.role == "prose"
+    if is_prose and (use := name_index(machine).at(offset)) and use.form == "prose":
+        previews.describe_event(out, machine, use.name.text)
+        return use.span
     command = _command_around(machine, place)
     if name := name_in_value(machine, place):
         _describe_name(out, machine, name, place)
@@ -85,11 +87,7 @@ def _describe_name(out: Markup, machine: Machine, name: Name, place: Place[Any])
     elif name.kind == "event":
         previews.describe_event(out, machine, name.text)
     elif name.kind == "param":
-        event = event_above(place)
-        owner = f"of {out.code(event)}" if name.scope else "· the instance's ref"
-        out.paragraph(out.bold("Param"), out.code(name.text), owner)
-        offered = (param for param in declared_offer(machine, event).params if param.name == name.text)
-        out.paragraph(*(out.text(param_line(param)) for param in offered))
+        previews.describe_param(out, machine, event_above(place), name.text)
     elif name.kind == "file" and machine.folder and isinstance(file := machine.folder.read(place.value), Source):
         out.block(first_lines(LINE_END.split(file.text.rstrip()), _FILE_LINES))
 

@@ -87,7 +87,7 @@ def test_a_state(editor, marked):
             [
                 "**Event** `done` in `WORK`",
                 "- size (required, one of: small, large): How big.",
-                "**If** `make test` passes: → `CHECK`\n\n"
+                "**If** `make test` passes: → `CHECK`, then at once → `WORK` if `git diff --quiet`, else → `WAIT`\n\n"
                 '- on exit: command `echo "$SMLLM_PARAM_SIZE"`\n- on the way: setRef',
                 "**Otherwise:** → `WORK`",
                 "- on entry: prompt file `work.md`",
@@ -98,6 +98,7 @@ def test_a_state(editor, marked):
         ("alw$0ays:", ["the agent never rests here", "**Otherwise:** → `WAIT`\n\n- on entry: prompt `Be patient.`"]),
         ("    che$0cked: { source", ["**Host event** `checked`", "**Handled in:**\n\n- `WAIT` → `END`"]),
         ("[si$0ze] }", ["**Param** `size` of `done`", "one of: small, large"]),
+        ("{ che$0cked: END", ["**Outcome:** → `END`, which is final"]),
         ("param: tick$0etId", ["the instance's ref"]),
         ("run: 'ec$0ho", ["`SMLLM_TO`", "`SMLLM_PARAM_SIZE`: The param size of done. How big."]),
         ("$SMLLM_PAR$0AM_SIZE", ["`$SMLLM_PARAM_SIZE`\n\nThe param size of done."]),
@@ -110,6 +111,22 @@ def test_what_a_hover_holds(editor, marked, pieces):
     text = hover(editor, marked)
     for piece in pieces:
         assert piece in text
+
+
+def test_the_ref_param(editor):
+    text = REVIEW.replace("param: ticketId", "param: ticketId, pattern: ^T, description: Its number.")
+    assert hover(editor, "tick$0etId", text).endswith("pattern: ^T): Its number.")
+
+
+def test_an_event_in_a_prompt(editor):
+    text = REVIEW.replace("Be patient.", "Never fire checked.")
+    assert hover(editor, "fire che$0cked", text).startswith("**Host event** `checked`")
+    assert editor.token(editor.ask_at_cursor("hover").range) == "checked"
+
+
+def test_only_what_can_happen(editor):
+    text = "states:\n  A: { on: { wait: A, go: [Z, A] } }\n  Z: {}\n"
+    assert hover(editor, "  $0A:", text).endswith("- `wait` stays\n- `go` → `Z`")
 
 
 def test_a_guard_lacks_an_actions_variables(editor):
