@@ -3,7 +3,7 @@
 import codecs
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Files:
         self._buffers = buffers or {}
         self._texts: dict[Path, Source | Unreadable] = {}
         self._names: dict[Path, frozenset[str]] = {}
+        self._chosen: dict[tuple[Path, Callable[[str], bool]], frozenset[str]] = {}
         self._folders: dict[Path, bool] = {}
         self._spellers: dict[Path, Speller] = {}
 
@@ -58,6 +59,12 @@ class Files:
                 on_disk = []
             self._names[folder] = frozenset([*on_disk, *(p.name for p in self._buffers if p.parent == folder)])
         return self._names[folder]
+
+    def names_where(self, folder: Path, test: Callable[[str], bool]) -> frozenset[str]:
+        """Kept for each test, because all the machines in a folder ask the same."""
+        if (folder, test) not in self._chosen:
+            self._chosen[folder, test] = frozenset(filter(test, self.names(folder)))
+        return self._chosen[folder, test]
 
     def speller(self, folder: Path) -> Speller:
         if folder not in self._spellers:

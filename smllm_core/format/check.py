@@ -70,8 +70,8 @@ def _list(place: Place[Any], shape: ListOf, findings: Findings) -> bool:
     node = place.node
     if type(node) is Sequence:
         numbered, alias = not shape.lone or len(node.items) > 1, place.alias
-        items = [
-            Place[Any](place.document, item, place, index if numbered else None, None, alias)
+        items: list[Place[Any]] = [
+            Place(place.document, item, place, index if numbered else None, None, alias)
             for index, item in enumerate(node.items)
         ]
     elif shape.lone:
@@ -98,20 +98,26 @@ def _record(place: Place[Any], shape: Record, findings: Findings) -> bool:
         return False
     present = place.value = {}
     unknown = []
-    for name, entry in node.entries.items():
+    alias = place.alias
+    for name, (label, value, merged_by) in node.entries.items():
+        child: Place[Any] = Place(place.document, value, place, name, label, alias or merged_by)
         if (key := shape.keys.get(name)) is None:
-            unknown.append(_child(place, name, entry))
-        elif not _is_null(entry.value):
-            present[name] = _check(_child(place, name, entry), key.shape, findings)
+            unknown.append(child)
+        elif type(inner := child.node) is not Scalar:
+            present[name] = _check(child, key.shape, findings)
+        elif type(key.shape) is Text and type(inner.value) is str:  # A short cut for most values.
+            child.shape, child.value, present[name] = key.shape, inner.value, child
+        elif inner.value is not None:
+            present[name] = _check(child, key.shape, findings)
     if unknown:
         findings += key_faults.unknown_keys(place, shape, unknown)
     if not node.partial:
-        for name, key in shape.keys.items():
-            if key.required and name not in present:
+        for name in shape.required:
+            if name not in present:
                 findings.append(key_faults.missing_key(place, shape, name))
                 place.doubts |= {name}
     if shape.one_of:
-        count = sum(name in present for name in shape.one_of)
+        count = len(present.keys() & shape.one_of)
         if count > 1 or (count == 0 and not node.partial):
             findings.append(key_faults.not_exactly_one(place, shape))
     return True
@@ -134,7 +140,7 @@ def _typed(place: Place[Any], shape: Typed, findings: Findings) -> bool:
     if variant and "params" not in place.value and not shape.params_required and not node.partial:
         # Absent params count as an empty map.
         entry = node.entries.get("params")
-        params = Place[Any](place.document, Mapping(node.end, node.end, flow=True), place, "params")
+        params: Place[Any] = Place(place.document, Mapping(node.end, node.end, flow=True), place, "params")
         if entry:
             params.key, params.through = entry.key, place.alias or entry.merged_by
         _check(params, variant.params, findings)

@@ -137,7 +137,7 @@ def _example(name: str, shape: Shape) -> str:
             return "`smllm: 1`"
         case Word(words=words) | Text(words=words) if words:
             return listed([f"{name}: {word}" for word in words], "or")
-        case Record(keys=keys) if required := [inner for inner, key in keys.items() if key.required]:
+        case Record(required=required) if required:
             return f"`{name}` with {listed(['smllm: 1' if inner == 'smllm' else inner for inner in required])} in it"
         case Text(role="state"):
             return f"`{name}` with a state's name"

@@ -12,6 +12,7 @@ from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Alias, Document, Mapping, Node, Scalar, Sequence
 
 T = TypeVar("T")
+_COLLECTIONS = (Mapping, Sequence)
 _NO_DOUBTS: frozenset[str] = frozenset()
 _LONGEST_KEY = 256  # Each finding below a key repeats it in its path.
 
@@ -60,19 +61,25 @@ class Place(Generic[T]):
 
     def get(self, *keys: str) -> Place[Any] | None:
         """The readable place that these keys lead to."""
-        place: Place[Any] | None = self
+        place: Place[Any] = self
         for key in keys:
-            place = place.value.get(key) if place and type(place.value) is dict else None
-        return None if place is None or place.value is None else place
+            if type(place.value) is not dict or key not in place.value:
+                return None
+            place = place.value[key]
+        return None if place.value is None else place
 
     def unsure(self: Place[Any], *keys: str) -> bool:
         """Whether a mistake, reported already, may hide something at these keys: a value, an entry or an item."""
-        if not keys:
-            return self.value is None or (isinstance(self.node, Mapping | Sequence) and self.node.partial)
-        if type(self.value) is not dict:
-            return self.value is None
-        child = self.value.get(keys[0])
-        return keys[0] in self.doubts or (child.unsure(*keys[1:]) if child else self.unsure())
+        place = self
+        for key in keys:
+            if type(place.value) is not dict:
+                return place.value is None
+            if key in place.doubts:
+                return True
+            if key not in place.value:
+                break
+            place = place.value[key]
+        return place.value is None or (isinstance(place.node, _COLLECTIONS) and place.node.partial)
 
     def under(self, *keys: str) -> Iterable[Place[Any]]:
         """The entries or items that these keys lead to, readable or not."""
@@ -82,12 +89,14 @@ class Place(Generic[T]):
     def children(self: Place[Any]) -> Iterable[Place[Any]]:
         if type(self.value) is list:
             return self.value
-        return self.value.values() if type(self.value) is dict and not isinstance(self.shape, Data) else ()
+        return self.value.values() if type(self.value) is dict and type(self.shape) is not Data else ()
 
     def walk(self) -> Iterator[Place[Any]]:
-        yield self
-        for child in self.children():
-            yield from child.walk()
+        pending: list[Place[Any]] = [self]
+        while pending:
+            yield (place := pending.pop())
+            if type(place.value) is not str:
+                pending += reversed([*place.children()])
 
     def at_offset(self, offset: int) -> Place[Any]:
         """The innermost place whose key or value is written there. It does not look into an alias."""

@@ -64,14 +64,16 @@ class Key(NamedTuple):
     """What other tools call this key."""
 
 
-class Record(NamedTuple):
+class Record:
     """A map with fixed keys. XState's keys in `left_out` get their own message."""
 
-    noun: str
-    keys: Mapping[str, Key]
-    left_out: Mapping[str, str] = _NONE
-    one_of: tuple[str, ...] = ()
-    """Keys of which exactly one must be there."""
+    def __init__(
+        self, noun: str, keys: Mapping[str, Key], left_out: Mapping[str, str] = _NONE, one_of: tuple[str, ...] = ()
+    ) -> None:
+        self.noun, self.keys, self.left_out = noun, keys, left_out
+        self.one_of = one_of
+        """Keys of which exactly one must be there."""
+        self.required = [name for name, key in keys.items() if key.required]
 
 
 class Variant(NamedTuple):
@@ -79,16 +81,20 @@ class Variant(NamedTuple):
     params: Record
 
 
-class Typed(NamedTuple):
+class Typed:
     """`{type, params}`, where the type decides what the params are. A type in `bare` may stand alone."""
 
-    noun: str
-    variants: Mapping[str, Variant]
-    params_required: bool = False
-    bare: tuple[str, ...] = ()
+    def __init__(
+        self, noun: str, variants: Mapping[str, Variant], params_required: bool = False, bare: tuple[str, ...] = ()
+    ) -> None:
+        self.noun, self.variants, self.params_required, self.bare = noun, variants, params_required, bare
+        self._records = {type: self._record(type) for type in (*variants, None)}
 
     def record(self, type: str | None) -> Record:
         """The keys of the map when it has this type; any params pass while the type is unknown."""
+        return self._records.get(type) or self._records[None]
+
+    def _record(self, type: str | None) -> Record:
         types = Word({name: variant.doc for name, variant in self.variants.items()}, "FMT-3")
         variant = self.variants.get(type or "")
         params = Key(

@@ -113,7 +113,7 @@ def _remedy(place: Place[Any]) -> str:
             return "put a space after the colon"
         case Record() | MapOf() | Data() if isinstance(node, Sequence):
             return "write `key: value` entries without dashes or brackets"
-        case Record() if not text and not any(key.required for key in shape.keys.values()):
+        case Record() if not text and not shape.required:
             return "write `{}` if it needs no keys"
         case Record() if shape.keys:
             return f"write it with keys from {listed(shape.keys)}"

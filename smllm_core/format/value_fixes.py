@@ -38,7 +38,7 @@ def retype(place: Place[Any]) -> Fixes:
         case Record() | MapOf() | Data() | Typed() if glued := _GLUED_ENTRY.fullmatch(node.text):
             value = plain_value(glued[2])
             return mends.write(place, {glued[1]: value if isinstance(value, int) else glued[2]})
-        case Record() if node.value is None and not any(key.required for key in shape.keys.values()):
+        case Record() if node.value is None and not shape.required:
             return mends.write(place, {})
     return ()
 

@@ -1,6 +1,5 @@
 """From the checked tree to the typed machine."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from smllm_core.files import Folder
@@ -63,22 +62,22 @@ def _param(at: Place[Any], required: bool) -> Param:
 def _shared(at: Place[Any]) -> SharedActions:
     states = [state for state in at.under("states") if state.value is not None]
     before = _value(at, "position") == "before"
-    return SharedActions(at, states, before, _actions(at.under("entry")), _actions(at.under("exit")))
+    return SharedActions(at, states, before, _actions(at, "entry"), _actions(at, "exit"))
 
 
 def _state(at: Place[Any]) -> State:
-    events = (on for on in at.under("on") if is_name(on.name) and on.name not in BUILT_IN_EVENTS)
-    always = at.get("always")
+    on, always, meta = at.get("on"), at.get("always"), at.get("meta")
+    events = on.value.items() if on else ()
     return State(
         at.name,
         at,
         at.get("description"),
         final=_value(at, "type") == "final",
-        entry_point=_value(at, "meta", "entryPoint", default=False),
-        fallback=_value(at, "meta", "fallback", default=False),
-        entry=_actions(at.under("entry")),
-        exit=_actions(at.under("exit")),
-        on={on.name: _choices(on, on.name) for on in events},
+        entry_point=meta is not None and _value(meta, "entryPoint", default=False),
+        fallback=meta is not None and _value(meta, "fallback", default=False),
+        entry=_actions(at, "entry"),
+        exit=_actions(at, "exit"),
+        on={name: _choices(event, name) for name, event in events if is_name(name) and name not in BUILT_IN_EVENTS},
         always=_choices(always, None) if always else None,
     )
 
@@ -95,7 +94,7 @@ def _transition(at: Place[Any]) -> Transition:
         at,
         at.get("target"),
         _guard(guard) if guard else None,
-        _actions(at.under("actions")),
+        _actions(at, "actions"),
         _value(at, "reenter", default=False),
         at.get("description"),
     )
@@ -110,8 +109,9 @@ def _guard(at: Place[Any]) -> Guard:
     return Unread(at)
 
 
-def _actions(places: Iterable[Place[Any]]) -> list[Action]:
-    return [_action(at) for at in places]
+def _actions(owner: Place[Any], key: str) -> list[Action]:
+    actions = owner.get(key)
+    return [_action(at) for at in actions.children()] if actions else []
 
 
 def _action(at: Place[Any]) -> Action:

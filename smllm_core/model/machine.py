@@ -193,9 +193,9 @@ class Machine:
 
     def implied_prompt(self, state: State) -> Source | None:
         """The state's `enter-<STATE>.md`, when it exists and the state's own `entry` has no prompt."""
-        if self.folder is None or any(isinstance(action, Prompt | Unread) for action in state.entry):
+        if self.folder is None or not self._has_implied_prompts:
             return None
-        if not self._has_implied_prompts or state.at.unsure("entry"):
+        if any(isinstance(action, Prompt | Unread) for action in state.entry) or state.at.unsure("entry"):
             return None
         found = self.folder.read(implied_prompt_name(state.name))
         return found if isinstance(found, Source) else None
@@ -203,8 +203,7 @@ class Machine:
     @cached_property
     def _has_implied_prompts(self) -> bool:
         # One listing spares most machines a look-up for each state.
-        names = self.folder.files.names(self.folder.path) if self.folder else ()
-        return any(name.lower().startswith("enter-") for name in names)
+        return bool(self.folder and self.folder.files.names_where(self.folder.path, _may_be_implied))
 
     @cached_property
     def state_speller(self) -> Speller:
@@ -255,3 +254,7 @@ class Machine:
 
 def implied_prompt_name(state: str) -> str:
     return f"enter-{state}.md"
+
+
+def _may_be_implied(name: str) -> bool:
+    return name.lower().startswith("enter-")

@@ -70,7 +70,7 @@ class Transition:
 
     @property
     def sets_ref(self) -> bool:
-        return any(type(action) is SetRef for action in self.actions)
+        return SetRef in map(type, self.actions)
 
     @property
     def target_unsure(self) -> bool:
@@ -127,9 +127,8 @@ class State:
     @property
     def may_be_way_in(self) -> bool:
         """Whether it is, or a mistake may hide that it is, an entry point or the fallback."""
-        return (
-            self.entry_point or self.fallback or any(self.at.unsure("meta", key) for key in ("entryPoint", "fallback"))
-        )
+        unsure = self.at.unsure
+        return self.entry_point or self.fallback or unsure("meta", "entryPoint") or unsure("meta", "fallback")
 
     def may_set_ref_on(self, event: str) -> bool:
         return self.at.unsure("on", event) or any(

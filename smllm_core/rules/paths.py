@@ -37,7 +37,7 @@ def _make_final(state: State) -> mends.Fixes:
 
 
 def always_loop(machine: Machine) -> Iterator[Finding]:
-    if not machine.has_start:
+    if not machine.has_start or not any(state.always for state in machine.states.values()):
         return
     steps = {name: _always_steps(machine, state) for name, state in machine.states.items()}
     for group in cycles(steps):

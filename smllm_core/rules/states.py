@@ -66,6 +66,8 @@ def events_beside_always(machine: Machine) -> Iterator[Finding]:
 def illegal_event_under_on(machine: Machine) -> Iterator[Finding]:
     for state in machine.states.values():
         for on in state.at.under("on"):
+            if on.step in state.on:
+                continue
             if on.name in BUILT_IN_EVENTS:
                 message = (
                     f"smllm handles the built-in event `{on.name}` itself; remove it, or name your event otherwise"

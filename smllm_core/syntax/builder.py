@@ -24,7 +24,7 @@ from smllm_core.syntax.tree import (
     Unknown,
     Value,
 )
-from smllm_core.syntax.values import plain_value
+from smllm_core.syntax.values import TYPED_STARTS, plain_value
 from smllm_core.syntax.writing import in_quotes
 from smllm_core.wording import quoted
 
@@ -39,7 +39,7 @@ _PROPERTY = re.compile(rf"(!<[^>]*>|[&!][^ \t\r\n,\[\]{{}}]*){GAP}")
 _ANCHOR = re.compile(r"&([^ \t\r\n,\[\]{}]+)")
 _COLON = re.compile(rf"{GAP}:")
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
-_ENDS = (events.MappingEndEvent, events.SequenceEndEvent)
+_NULLS = {"", "~", "null"}
 
 
 class _Anchored(NamedTuple):
@@ -56,7 +56,7 @@ class Builder:
         """`text` is the source's text without the holes, at the same offsets."""
         self._document = Document(source)
         self._text = text
-        self._next = runtime_events(text).__next__
+        self._events = runtime_events(text)
         self._holes = Holes(text, holes) if holes else None
         self._lost_anchors = set(_ANCHOR.findall(source.text)) - set(_ANCHOR.findall(text)) if holes else set()
         self._anchored: dict[str, _Anchored | None] = {}  # None until the node is complete
@@ -66,23 +66,28 @@ class Builder:
         self._repeated = 0  # The characters that aliases stand for.
 
     def build(self) -> Document:
-        self._next()
-        if type(self._next()) is events.DocumentStartEvent:
-            root = self._node(self._next(), 0)
+        next(self._events)
+        if type(next(self._events)) is events.DocumentStartEvent:
+            root = self._node(next(self._events), 0)
             if root.start < root.end:
                 self._document.root = root
-            self._next()
-            if type(second := self._next()) is events.DocumentStartEvent:
+            next(self._events)
+            if type(second := next(self._events)) is events.DocumentStartEvent:
                 self._second_document(second)
             if not self._holes:  # they may have held anchors
                 self._check_alias_ratio()
         return self._document
 
     def _node(self, event: Event, level: int, is_key: bool = False) -> Node:
-        if type(event) is events.AliasEvent:
+        kind = type(event)
+        if kind is events.AliasEvent:
             return self._alias(event, level)
         if event.anchor or event.tag:
             return self._with_properties(event, level, is_key)
+        text = event.value if kind is events.ScalarEvent and not event.style else ""
+        if text and (is_key or text[0] not in TYPED_STARTS) and self._nodes < MOST_NODES:
+            self._nodes += 1  # A short cut for most nodes: plain text that means itself.
+            return Scalar(event.start_mark.index, event.end_mark.index, text, text, "")
         return self._content(event, event.start_mark.index, level, is_key)
 
     def _content(self, event: Event, start: int, level: int, is_key: bool) -> Node:
@@ -127,7 +132,7 @@ class Builder:
 
     def _sequence(self, sequence: Sequence, level: int) -> Sequence:
         event: Event
-        while type(event := self._next()) not in _ENDS:
+        while type(event := next(self._events)) is not events.SequenceEndEvent:
             sequence.items.append(self._node(event, level))
         sequence.end = event.end_mark.index if sequence.flow else sequence.items[-1].end
         if self._holes:
@@ -137,14 +142,14 @@ class Builder:
     def _mapping(self, mapping: Mapping, level: int) -> Node:
         entries, merges, bad_key = mapping.entries, [], False
         event: Event
-        while type(event := self._next()) not in _ENDS:
+        while type(event := next(self._events)) is not events.MappingEndEvent:
             key = self._node(event, level, True)
-            value = self._node(self._next(), level)
+            value = self._node(next(self._events), level)
             if value.start == value.end:
                 colon = _COLON.match(self._text, key.end)
                 value.start = value.end = colon.end() if colon else key.end
             mapping.end = value.end
-            name = self._name(key, event)
+            name = key if type(key) is Scalar and key.text.lower() not in _NULLS else self._odd_name(key, event)
             if name is None:
                 mapping.partial = bad_key = True
                 self._document.dropped.append(Span(key.start, value.end))
@@ -163,9 +168,9 @@ class Builder:
         # Such as `{{ name }}`, which was never meant as a map.
         return Unknown(*mapping.span) if bad_key and mapping.flow and not entries else mapping
 
-    def _name(self, key: Node, event: Event) -> Scalar | None:
+    def _odd_name(self, key: Node, event: Event) -> Scalar | None:
         """The key as text, or None if it cannot be one."""
-        if type(key) is Scalar and (key.style or event.tag or key.text.lower() not in ("", "~", "null")):
+        if type(key) is Scalar and (key.style or event.tag):
             return key
         target = key.target if isinstance(key, Alias) else key
         if isinstance(target, Scalar) and isinstance(key, Alias) and target.value is not None:

@@ -1,11 +1,9 @@
 """Text to a tree."""
 
-import re
-
 from smllm_core.syntax.builder import Builder
 from smllm_core.syntax.holes import Hole
 from smllm_core.syntax.refusal import PastLimit, Refusal
-from smllm_core.syntax.source import Source, Span
+from smllm_core.syntax.source import Source, Span, with_line_feeds
 from smllm_core.syntax.tree import Document, Problem, Unknown
 
 _MOST_MISTAKES = 10
@@ -25,7 +23,7 @@ def parse(source: Source) -> Document:
 
 
 def _read(source: Source) -> Document:
-    text = re.sub(r"\r(?!\n)", "\n", source.text)
+    text = with_line_feeds(source.text)
     most = min(_MOST_MISTAKES, 1 + _MOST_REREAD // (len(text) + 1))
     problems: list[Problem] = []
     holes: list[Hole] = []

@@ -3,12 +3,18 @@
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 BOM = "\ufeff"
 # Not str.splitlines: neither the runtime nor an editor ends a line at U+2028, U+0085 or a form feed.
 LINE_END = re.compile(r"\r\n?|\n")
+
+
+def with_line_feeds(text: str) -> str:
+    """The text with a line feed for each lone CR, so that every line ends in one."""
+    return re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text
 
 
 class Span(NamedTuple):
@@ -35,7 +41,8 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+        lines = with_line_feeds(self.text).split("\n")
+        return [0, *accumulate([len(line) + 1 for line in lines[:-1]])]
 
     @cached_property
     def newline(self) -> str:

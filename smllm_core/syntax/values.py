@@ -11,6 +11,9 @@ _WORDS: dict[str, Value] = {
     **dict.fromkeys(["false", "no", "n", "off"], False),
     **{sign + word: math.inf for sign in ("", "+", "-") for word in (".inf", ".nan")},
 }
+_NUMBER_STARTS = "+-.0123456789"
+TYPED_STARTS = {*_NUMBER_STARTS, *(start for word in _WORDS if word for start in (word[0], word[0].upper()))}
+"""Plain text that starts with any other character is a string."""
 _WHOLE = re.compile(
     r"[-+]?(?:0|[1-9](?:_?[0-9])*+|0x[0-9a-f](?:_?[0-9a-f])*+|0o[0-7](?:_?[0-7])*+|0b[01](?:_?[01])*+)", re.IGNORECASE
 )
@@ -23,7 +26,7 @@ def plain_value(text: str) -> Value:
     """The value of unquoted text. It is `math.inf` for each number that is not finite."""
     if len(text) <= len("false") and (word := text.lower()) in _WORDS:
         return _WORDS[word]
-    if text[0] not in "+-.0123456789":
+    if text[0] not in _NUMBER_STARTS:
         return text
     if _WHOLE.fullmatch(text):
         if len(text) <= _MOST_DIGITS:

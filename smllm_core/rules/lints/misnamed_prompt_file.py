@@ -35,12 +35,10 @@ machine in that folder, is fine. This is a warning.""",
 def check(machine: Machine) -> Iterator[Finding]:
     if (folder := machine.folder) is None:
         return
-    names = folder.files.names(folder.path)
-    # One edit leaves most of `enter` in place. This spares most machines the search.
-    unused = {name for name in names if len(set(name[:7].lower()) & set("entr")) >= 3 and ".m" in name.lower()[-5:]}
-    unused |= {name for name in names if name.lower().startswith("enter")}
+    unused = folder.files.names_where(folder.path, _may_be_meant)
     if not unused or not (unused := unused - set(map(implied_prompt_name, machine.states))):
         return
+    names = folder.files.names(folder.path)
     near_misses, claimed = NearMisses(sorted(unused)), None
     owned = {folded(implied_prompt_name(name)) for name in machine.states}
     for state in machine.states.values():
@@ -66,6 +64,12 @@ def _use_file(state: State, name: str) -> tuple[Fix, ...]:
     entry = state.at.get("entry")
     edits = append_item(entry, prompt) if entry else add_entry(state.at, ["entry"], prompt)
     return suggestion(f"Make {quoted(name)} the state's prompt", edits)
+
+
+def _may_be_meant(name: str) -> bool:
+    """One edit leaves most of `enter` in place. This spares most machines the search."""
+    name = name.lower()
+    return name.startswith("enter") or (".m" in name[-5:] and len(set(name[:7]) & set("entr")) >= 3)
 
 
 def _lacks_prompt(machine: Machine, state: State) -> bool:
