@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from smllm_core.model.graph import reachable, reverse
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State, Visits
+from smllm_core.simulator.actions import leaves
 from smllm_core.simulator.offers import event_offer, fallback_from
 from smllm_core.simulator.sample_params import Sampler
 from smllm_core.simulator.session import Instance, Session
@@ -68,6 +69,7 @@ class _Search:
         self._machine, self._goal, self._work_left = machine, goal, limit
         self._sampler = Sampler()
         self._lacking: dict[tuple[str, str], str] = {}  # The param that keeps an event from firing in a state.
+        self._seen: set[Hashable] = set()
         self.thresholds: dict[str, int] = {}
         for transition in machine.transitions:
             if isinstance(guard := transition.guard, Visits) and guard.state and guard.at_least:
@@ -91,7 +93,7 @@ class _Search:
 
     def run(self, key: Callable[[Instance], Hashable], *, detours: bool = False) -> list[Step] | None:
         pending: deque[tuple[Session, _Trail | None]] = deque([(SIMULATED_SESSION, None)])
-        seen = set()
+        seen = self._seen = set()
         while pending:
             session, before = pending.popleft()
             for step in self._steps(session, detours):
@@ -102,7 +104,21 @@ class _Search:
                     if (mark := key(after.instances[0])) not in seen:
                         seen.add(mark)
                         pending.append((after, trail))
+                    if session.active and self._leads_nowhere_new(session.active, step.event):
+                        break
         return None
+
+    def _leads_nowhere_new(self, instance: Instance, event: str) -> bool:
+        """Whether the rough pass has seen all that the event can end in. This costs far less than firing it."""
+        states = self._machine.states
+        if not (choices := (state := states[instance.state]).on.get(event)):
+            return False
+        for transition in choices.transitions:
+            end = transition.target.value if transition.target else state.name
+            count = min(instance.visits.get(end, 0) + leaves(state, transition), self._highest)
+            if (end, instance.ref, count) not in self._seen or transition.sets_ref or states[end].transient:
+                return False
+        return True
 
     def _turns(self, session: Session, step: Step) -> Iterator[Turn]:
         """The step under each run of outcomes that its command guards can have."""
@@ -138,6 +154,8 @@ class _Search:
     def _own_steps(self, state: State, instance: Instance) -> Iterator[Step]:
         machine = self._machine
         for event, choices in state.on.items():
+            if self._leads_nowhere_new(instance, event):
+                continue
             ref = {machine.ref.param: instance.ref} if instance.ref is not None and event in machine.ref_events else {}
             params = self._sampler.params(event_offer(machine, state, choices), ref)
             if isinstance(params, str):
