@@ -49,8 +49,8 @@ def _run() -> int:
 def _serve() -> int:
     # Whatever a library prints must not get between the messages.
     output, sys.stdout = sys.stdout.buffer, sys.stderr
-    # Modules live for good, and an analysis makes many objects that all die together: collect seldom.
-    gc.set_threshold(50_000, 2, 2)
+    # Modules live for good, and the server collects while it is idle. This is for one that never is.
+    gc.set_threshold(1_000_000, 0, 0)
     from smllm_lsp.server import Server
 
     gc.freeze()

@@ -1,5 +1,6 @@
 """The server's life: start, documents, the order of work, and the end."""
 
+import gc
 from functools import partial
 from typing import BinaryIO, Literal
 
@@ -21,6 +22,8 @@ from smllm_lsp.inbox import Closed, Inbox, Unparsable
 from smllm_lsp.requests import REQUESTS, capabilities
 from smllm_lsp.watching import Watchers
 from smllm_lsp.workspace import Workspace
+
+_NEW_OBJECTS = 20_000
 
 
 class Server:
@@ -70,6 +73,7 @@ class Server:
                     self._connection.dispatch(message, self._handlers)
             if self._inbox.is_empty():
                 self._catch_up()
+                self._tidy_up()
         return 0 if self._phase == "shut down" else 1
 
     def _refusal(self, method: str, request: int | str) -> JsonRpcException | None:
@@ -85,6 +89,11 @@ class Server:
                 return
             self._publisher.publish(document)
         self._watchers.follow()
+
+    def _tidy_up(self) -> None:
+        """Outdated analyses are cycles, which only the collector frees. Between keystrokes, nobody waits for it."""
+        if gc.get_count()[0] > _NEW_OBJECTS and self._inbox.is_empty():
+            gc.collect()
 
     def _initialize(self, params: object) -> lsp.InitializeResult:
         client = self._workspace.client = Client(params)
