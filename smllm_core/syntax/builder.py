@@ -39,6 +39,7 @@ _PROPERTY = re.compile(rf"(!<[^>]*>|[&!][^ \t\r\n,\[\]{{}}]*){GAP}")
 _ANCHOR = re.compile(r"&([^ \t\r\n,\[\]{}]+)")
 _COLON = re.compile(rf"{GAP}:")
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
+_ENDS = {events.MappingEndEvent, events.SequenceEndEvent}
 _NULLS = {"", "~", "null"}
 
 
@@ -132,7 +133,7 @@ class Builder:
 
     def _sequence(self, sequence: Sequence, level: int) -> Sequence:
         event: Event
-        while type(event := next(self._events)) is not events.SequenceEndEvent:
+        while type(event := next(self._events)) not in _ENDS:
             sequence.items.append(self._node(event, level))
         sequence.end = event.end_mark.index if sequence.flow else sequence.items[-1].end
         if self._holes:
@@ -142,7 +143,7 @@ class Builder:
     def _mapping(self, mapping: Mapping, level: int) -> Node:
         entries, merges, bad_key = mapping.entries, [], False
         event: Event
-        while type(event := next(self._events)) is not events.MappingEndEvent:
+        while type(event := next(self._events)) not in _ENDS:
             key = self._node(event, level, True)
             value = self._node(next(self._events), level)
             if value.start == value.end:
