@@ -39,8 +39,10 @@ class Document:
 
     @property
     def says_it_is_a_machine(self) -> bool:
-        if self.path.name.partition("?")[0].endswith(".smllm.yaml") or self.language == "smllm":
+        if self.path.name.partition("?")[0].endswith(".smllm.yaml"):
             return True
+        if self.language == "smllm":
+            return self.path.suffix != ".toml"  # Older Eglots give all of a server's files one language id.
         is_untitled = self.uri.startswith("untitled:") and "." not in self.path.name
         return is_untitled and _LOOKS_LIKE_A_MACHINE.search(self.text) is not None
 

@@ -1,5 +1,6 @@
 """Code actions: each finding's fixes, ignoring it, and all safe fixes at once."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
@@ -53,7 +54,7 @@ def _findings_at(context: Context, span: Span) -> list[Finding]:
 def _quick_fixes(context: Context, finding: Finding) -> Iterator[lsp.CodeAction]:
     marks_preferred = context.client.can("textDocument.codeAction.isPreferredSupport")
     for fix in (*finding.fixes, *ignore_fixes(context.analysis.document, finding)):
-        if not fix.creates or context.client.can_change_files("create"):
+        if not fix.creates or (context.client.can_change_files("create") and not os.path.lexists(fix.creates)):
             action = _action(context, lsp.CodeActionKind.QuickFix, fix)
             action.diagnostics = [diagnostic(context, finding)]
             action.is_preferred = (fix.safe and marks_preferred) or None
@@ -78,7 +79,8 @@ def _shared_length(lines: Iterable[str], others: Iterable[str]) -> int:
 
 
 def _action(context: Context, kind: str, fix: Fix) -> lsp.CodeAction:
-    keep = lsp.CreateFileOptions(ignore_if_exists=True)
+    # Neovim takes `ignoreIfExists` to mean that it should not create the file at all.
+    keep = None if context.client.given("clientInfo.name") == "Neovim" else lsp.CreateFileOptions(ignore_if_exists=True)
     created = [lsp.CreateFile(fix.creates.as_uri(), options=keep)] if fix.creates else []
     edits = {context.analysis.source: fix.edits} if fix.edits else {}
     return lsp.CodeAction(visible(fix.title), kind, edit=context.workspace_edit(edits, created))

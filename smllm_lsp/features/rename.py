@@ -28,7 +28,10 @@ def rename(context: Context, params: lsp.RenameParams) -> lsp.WorkspaceEdit | No
     with _refusals():
         edits, moved = renaming.rename(context.machine, use.name, params.new_name)
         if moved and not context.client.can_change_files("rename"):
-            raise renaming.Refused(f"this editor cannot rename {quoted(moved[0].name)} along with the state")
+            raise renaming.Refused(
+                f"this editor cannot rename {quoted(moved[0].name)} along with the state; "
+                f"move the file aside, rename the state, and bring it back as {quoted(moved[1].name)}"
+            )
     moves = [lsp.RenameFile(context.uri(moved[0]), moved[1].as_uri())] if moved else []
     return context.workspace_edit(edits, moves)
 

@@ -47,6 +47,16 @@ def test_a_missing_prompt_is_created(editor):
     assert (editor.text("new/a.md"), editor.marks()) == ("", [])
 
 
+@pytest.mark.parametrize(("client", "spares"), [("Neovim", False), ("helix", True)])
+def test_creating_a_prompt_never_empties_one(start, client, spares):
+    editor = start(clientInfo={"name": client})
+    editor.open_machine("states:\n  A: { type: final, entry: { type: prompt, params: { file: $0a.md } } }\n")
+    [[create]] = [action.edit.document_changes for action in actions(editor)]
+    assert bool(create.options and create.options.ignore_if_exists) == spares
+    editor.save({"a.md": "Written since the check."})
+    assert actions(editor) == []
+
+
 @pytest.mark.parametrize("which", [0, 1])
 def test_ignoring_a_warning(editor, which):
     editor.open(SPARE.replace("SPARE", "SP$0ARE"))

@@ -170,6 +170,11 @@ def test_other_documents_are_left_alone(editor, name):
     assert editor.ask("hover", name, position={"line": 0, "character": 1}) is None
 
 
+def test_a_config_is_no_machine_whatever_its_language_id(editor):
+    editor.open("[machines]\nfiles = []\n", ".smllm/config.toml", language="smllm")
+    assert editor.ask("foldingRange", ".smllm/config.toml") is None
+
+
 @pytest.mark.parametrize(
     "name", ["untitled:Untitled-1", "git:/repo/m.smllm.yaml?%7B%7D", "vscode-vfs://x/m.smllm.yaml"]
 )

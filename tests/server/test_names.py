@@ -245,7 +245,7 @@ def test_a_basic_client(basic):
     edit = basic.ask_at_cursor("rename", newName="END")
     assert (list(edit.changes), edit.document_changes) == ([basic.uri(MACHINE)], None)
     at(basic, "  $0B:")
-    with pytest.raises(JsonRpcException, match=r"cannot rename `enter-B\.md`"):
+    with pytest.raises(JsonRpcException, match=r"cannot rename `enter-B\.md`.* back as `enter-C\.md`"):
         basic.ask_at_cursor("rename", newName="C")
 
 
