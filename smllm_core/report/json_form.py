@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
+from operator import call
 
 from smllm_core.findings import Finding, Fix, Location
 from smllm_core.report.report import FileNames, Report
@@ -12,7 +14,8 @@ def as_json(report: Report) -> Iterator[str]:
     """In pieces, with one entry in memory at a time."""
     names = FileNames()
     levels = {"errors": report.errors, "warnings": report.warnings, "info": report.info}
-    return json.JSONEncoder(indent=2, default=lambda found: _entry(found, names)).iterencode(levels)
+    entries = {level: [partial(_entry, found, names) for found in each] for level, each in levels.items()}
+    return json.JSONEncoder(indent=2, default=call).iterencode(entries)
 
 
 def _entry(found: Finding, names: FileNames) -> dict[str, object]:

@@ -3,6 +3,8 @@
 import json
 import os
 from collections.abc import Iterator
+from functools import partial
+from operator import call
 from pathlib import Path
 from urllib.parse import quote
 
@@ -32,9 +34,9 @@ def as_sarif(report: Report) -> Iterator[str]:
         "columnKind": "unicodeCodePoints",
         "newlineSequences": ["\r\n", "\n", "\r"],
         "defaultEncoding": "utf-8",
-        "results": report.findings,
+        "results": [partial(_result, found, names) for found in report.findings],
     }
-    encoder = json.JSONEncoder(indent=2, default=lambda found: _result(found, names))
+    encoder = json.JSONEncoder(indent=2, default=call)
     return encoder.iterencode({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
