@@ -27,11 +27,13 @@ class Files:
     """One look at the disk, with an editor's buffers laid over it.
 
     `seen` holds every file and folder that was asked for, found or not: a result can change only when one of
-    those files does, or an entry of one of those folders.
+    those files does, or an entry of one of those folders. With buffers, `real` holds where those paths lead, since
+    an editor may know a file by the other end of a symlink.
     """
 
     def __init__(self, buffers: Mapping[Path, str | bytes] | None = None) -> None:
         self.seen: set[Path] = set()
+        self.real: dict[Path, Path] = {}
         self._buffers = buffers or {}
         self._texts: dict[Path, Source | Unreadable] = {}
         self._names: dict[Path, frozenset[str]] = {}
@@ -42,7 +44,7 @@ class Files:
     def read(self, path: Path) -> Source | Unreadable:
         path = self._note(path)
         if path not in self._texts:
-            buffer = self._buffers.get(path)
+            buffer = self._buffers.get(path, self._buffers.get(self.real.get(path, path)))
             if buffer is None:
                 self._texts[path] = _read(path)
             else:
@@ -85,6 +87,8 @@ class Files:
 
     def _note(self, path: Path) -> Path:
         path = absolute(path)
+        if self._buffers and path not in self.seen:
+            self.real[path] = Path(identity(path))
         self.seen.add(path)
         return path
 
@@ -114,6 +118,11 @@ def absolute(path: Path) -> Path:
         return path.absolute()
     short, real = os.path.abspath(path), os.path.realpath(path)
     return Path(short if os.path.realpath(short) == real else real)
+
+
+def identity(path: Path) -> str:
+    """The same for every name of one file."""
+    return str(path) if "\0" in str(path) else os.path.realpath(path)
 
 
 def from_text(path: Path, text: str) -> Source | Unreadable:

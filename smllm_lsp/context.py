@@ -24,7 +24,7 @@ class Translator:
         self._positions: dict[Source, Positions] = {}
 
     def uri(self, path: Path) -> str:
-        document = self.workspace.documents.get(path)
+        document = self.workspace.buffer(path)
         return document.uri if document else path.as_uri()
 
     def location(self, location: Location) -> lsp.Location:
@@ -33,7 +33,8 @@ class Translator:
 
     def range_in(self, source: Source, span: Span) -> lsp.Range:
         if source not in self._positions:
-            self._positions[source] = Positions(source, self.client.encoding, source.path in self.workspace.documents)
+            is_open = self.workspace.buffer(source.path) is not None
+            self._positions[source] = Positions(source, self.client.encoding, counts_bom=is_open)
         return self._positions[source].range(span)
 
     def workspace_edit(
@@ -50,7 +51,7 @@ class Translator:
         if not (changes or self.client.can("workspace.workspaceEdit.documentChanges")):
             return lsp.WorkspaceEdit(changes={self.uri(path): each for path, each in texts.items()})
         for path, each in texts.items():
-            document = self.workspace.documents.get(path)
+            document = self.workspace.buffer(path)
             name = lsp.OptionalVersionedTextDocumentIdentifier(self.uri(path), document.version if document else None)
             changes.append(lsp.TextDocumentEdit(name, each))
         changes.sort(key=lambda change: isinstance(change, lsp.RenameFile))

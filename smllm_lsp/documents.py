@@ -7,7 +7,7 @@ from pathlib import Path
 from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
-from smllm_core.files import absolute
+from smllm_core.files import absolute, identity
 from smllm_core.syntax.source import Source
 from smllm_lsp.positions import Positions
 
@@ -32,6 +32,10 @@ class Document:
     @cached_property
     def positions(self) -> Positions:
         return Positions(self.source, self._encoding, counts_bom=True)
+
+    @cached_property
+    def real_path(self) -> Path:
+        return Path(identity(self.path)) if self.on_disk else self.path
 
     @property
     def on_disk(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from smllm_core.files import Files, Unreadable, from_text
+from smllm_core.files import Files, Unreadable, from_text, identity
 from smllm_core.findings import Finding
 from smllm_core.project.analysis import Analysis, analyse, analyse_file, unreadable
 from smllm_core.project.check import assemble, listed_files
@@ -33,15 +33,23 @@ class Workspace:
     def document(self, uri: str) -> Document | None:
         return self.documents.get(path_of(uri))
 
+    def buffer(self, path: Path) -> Document | None:
+        """The document that holds a file, which a symlink may have given another path."""
+        if path in self.documents:
+            return self.documents[path]
+        real = Path(identity(path))
+        return next((document for document in self.documents.values() if document.real_path == real), None)
+
     def files(self) -> Files:
-        return Files({path: document.text for path, document in self.documents.items() if document.on_disk})
+        opened = [document for document in self.documents.values() if document.on_disk]
+        return Files({each.real_path: each.text for each in opened} | {each.path: each.text for each in opened})
 
     # Changes
 
     def put(self, document: Document) -> None:
         self.documents.pop(document.path, None)
         self.documents[document.path] = document
-        self._forget(lambda path, look: path == document.path or document.path in look.seen)
+        self._forget(lambda path, look: path == document.path or document.real_path in look.real.values())
 
     def remove(self, document: Document) -> None:
         del self.documents[document.path]
@@ -56,7 +64,7 @@ class Workspace:
     def seen(self) -> set[Path]:
         """Every file and folder that a result rests on."""
         known: list[_Known[Any]] = [*self._analyses.values(), *self._findings.values()]
-        return {path for each in known for look in each.looks for path in look.seen}
+        return {path for each in known for look in each.looks for path in (*look.seen, *look.real.values())}
 
     def unchecked(self) -> list[Document]:
         """The documents whose diagnostics are due, the one that changed last first."""

@@ -65,7 +65,7 @@ class Editor:
             self.close(name)
         self.settle()
         for path in self.root.iterdir():
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
         logged, self.client.log_messages, self.published = self.client.log_messages, [], []
         assert not logged, logged[0].message
 

@@ -2,16 +2,17 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from smllm_core.files import Unreadable, absolute
+from smllm_core.files import Folder, Unreadable, absolute, identity
 from smllm_core.findings import Edit, edited
 from smllm_core.format.edits import in_flow
 from smllm_core.model.machine import Machine, implied_prompt_name
 from smllm_core.model.names import Name, Use, name_index
 from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name, is_state_name, param_variable
-from smllm_core.project.analysis import analyse
+from smllm_core.project.analysis import analyse, analyse_file
 from smllm_core.rules.naming import not_a_name
 from smllm_core.syntax import layout
 from smllm_core.syntax.source import Source
@@ -48,14 +49,16 @@ def rename(machine: Machine, name: Name, new: str) -> Renaming:
     uses = name_index(machine).uses_of(name)
     _check_new_name(machine, name, new, uses)
     edits: dict[Source, list[Edit]] = {}
+    files: dict[str, Source] = {}  # Through a symlink, one prompt may be two sources.
+    sources = dict.fromkeys(use.source for use in uses)
+    one_of = {source: files.setdefault(identity(source.path), source) for source in sources}
     for use in uses:
-        edits.setdefault(use.source, []).append(_edit(use, new))
+        edits.setdefault(one_of[use.source], []).append(_edit(use, new))
     moved = _moved_prompt(machine, name.text, new) if name.kind == "state" else None
     for use in name_index(machine).uses_of(Name("file", implied_prompt_name(name.text))) if moved else ():
         assert use.place
         edits[machine.source].append(_edit(use, use.place.value.removesuffix(use.name.text) + implied_prompt_name(new)))
-    for each in edits.values():
-        each.sort()
+    edits = {source: sorted(set(each)) for source, each in edits.items()}
     _check_result(machine.source, edits.get(machine.source, []))
     return Renaming(edits, moved)
 
@@ -121,9 +124,28 @@ def _moved_prompt(machine: Machine, old: str, new: str) -> tuple[Path, Path] | N
         raise Refused(
             f"{quoted(after.name)} exists, and would become the state's prompt; move it, or choose another name"
         )
+    if exists and (other := next((each for each in _neighbours(machine, folder) if _reads(each, old)), None)):
+        if not _reads(machine, old):
+            return None
+        raise Refused(
+            f"{quoted(other.source.path.name)} reads {quoted(before.name)} too, and would lose it; "
+            "first give one of the two machines a `file` of its own"
+        )
     if exists and (os.sep in new or "/" in new):
         raise Refused(f"{quoted(before.name)} cannot take a name with a slash; choose another name")
     return (before, after) if exists else None
+
+
+def _neighbours(machine: Machine, folder: Folder) -> Iterator[Machine]:
+    for name in sorted(folder.files.names(folder.path)):
+        if name.endswith(".smllm.yaml") and identity(folder.path / name) != identity(machine.source.path):
+            yield from filter(None, [analyse_file(folder.path / name, folder.files).machine])
+
+
+def _reads(machine: Machine, state: str) -> bool:
+    """Whether it uses that state's `enter-<STATE>.md`, implied or by name."""
+    is_implied = state in machine.states and machine.implied_prompt(machine.states[state]) is not None
+    return is_implied or name_index(machine).has(Name("file", implied_prompt_name(state)))
 
 
 def _check_result(source: Source, edits: list[Edit]) -> None:

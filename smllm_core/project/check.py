@@ -4,13 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from smllm_core.files import Files, absolute
+from smllm_core.files import Files, absolute, identity
 from smllm_core.findings import Finding
 from smllm_core.project.analysis import Analysis, analyse_file
 from smllm_core.project.config import Config, read_config
 from smllm_core.project.discovery import PROJECT_CONFIG
 from smllm_core.project.layers import Project, add_layer
-from smllm_core.project.listing import identity
 from smllm_core.project.settings import settings_for
 from smllm_core.project.walk import walk
 from smllm_core.rules.ignoring.silence import Silence

@@ -1,12 +1,11 @@
 """Whether the config in `.smllm/` lists a machine that lies under it."""
 
-import os
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from smllm_core.files import Files
+from smllm_core.files import Files, identity
 from smllm_core.findings import Finding, Location
 from smllm_core.model.machine import Machine
 from smllm_core.project.config import Config, read_config
@@ -29,11 +28,6 @@ def check_listed(machine: Machine) -> Iterator[Finding]:
         listing = _listing(home / PROJECT_CONFIG.name, machine.folder.files)
         if listing and identity(path) not in listing.paths and not listing.missing.nearest(_stem(path)):
             yield unlisted(machine, listing.config)
-
-
-def identity(path: Path) -> str:
-    """The same for every name of one file."""
-    return str(path) if "\0" in str(path) else os.path.realpath(path)
 
 
 @lru_cache(maxsize=1)  # One look at the disk checks all the machines of a config, one after another.

@@ -32,7 +32,7 @@ def rename(context: Context, params: lsp.RenameParams) -> lsp.WorkspaceEdit | No
                 f"this editor cannot rename {quoted(moved[0].name)} along with the state; "
                 f"move the file aside, rename the state, and bring it back as {quoted(moved[1].name)}"
             )
-    moves = [lsp.RenameFile(context.uri(moved[0]), moved[1].as_uri())] if moved else []
+    moves = [lsp.RenameFile(moved[0].as_uri(), moved[1].as_uri())] if moved else []
     return context.workspace_edit(edits, moves)
 
 

@@ -1,10 +1,12 @@
 """The outline, and workspace symbols."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from lsprotocol import types as lsp
 
+from smllm_core.files import identity
 from smllm_core.findings import Location
 from smllm_core.format.place import Place
 from smllm_core.model.machine import Machine
@@ -48,7 +50,10 @@ def workspace_symbols(workspace: Workspace, params: lsp.WorkspaceSymbolParams) -
     saved = (path for root in sorted(workspace.roots) for path in walk(root, ()) if path.suffix == ".yaml")
     translator, kinds = Translator(workspace), workspace.client.values("workspace.symbol.symbolKind.valueSet")
     found = []
-    for path in dict.fromkeys([*opened, *saved]):
+    paths: dict[str, Path] = {}
+    for path in (*opened, *saved):
+        paths.setdefault(identity(path), path)
+    for path in paths.values():
         if machine := workspace.analysis(path).machine:
             owner = visible(machine.id.value) if machine.id else None
             matching = (symbol for symbol in _outline(machine) if _matches(params.query, symbol.name))

@@ -101,6 +101,32 @@ def test_they_follow_a_prompt_on_disk_and_in_a_buffer(editor):
     assert editor.marks() == [("FMT-3", "words/a.txt")]
 
 
+def test_they_follow_a_prompt_at_the_other_end_of_a_symlink(editor):
+    editor.save({"real/a.txt": "Stop."})
+    (editor.root / "words").symlink_to("real")
+    editor.open(PROMPTED)
+    editor.open("Stop.", "real/a.txt", "plaintext")
+    assert editor.marks() == []
+    editor.replace("Stop", "</events>", "real/a.txt")
+    assert editor.marks() == [("AGT-1", "words/a.txt")]
+    editor.close("real/a.txt")
+    assert editor.marks() == []
+    (editor.root / "real/a.txt").unlink()
+    touched(editor, "real/a.txt", lsp.FileChangeType.Deleted)
+    assert editor.marks() == [("FMT-3", "words/a.txt")]
+
+
+def test_a_new_prompt_refreshes_the_hints(start):
+    editor, asked = start({"workspace": {"inlayHint": {"refreshSupport": True}}}), []
+    editor.client.feature(lsp.WORKSPACE_INLAY_HINT_REFRESH)(lambda params: asked.append(params))
+    editor.open(BROKEN)
+    editor.settle()
+    editor.replace("GONE", "Z")
+    assert (editor.marks(), len(asked)) == ([], 0)
+    editor.open("Stop.", "enter-Z.md", "markdown")
+    assert (editor.marks(), len(asked)) == ([], 1)
+
+
 def test_they_follow_an_implied_prompt_and_a_schema(editor):
     param = "{ type: object, properties: { p: { type: json, schema: a.json } } }"
     editor.save({"a.json": '{"$ref": "b.json"}', "b.json": "{}"})

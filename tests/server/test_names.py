@@ -123,6 +123,24 @@ def test_a_state_takes_its_prompt_along_and_is_quoted_where_needed(editor):
     assert not (editor.root / "enter-B.md").exists()
 
 
+def test_a_prompt_that_a_machine_next_door_reads(editor):
+    editor.save({"other.smllm.yaml": whole("states: { A: {}, B: {} }"), "enter-A.md": ""})
+    renamed(editor, "  $0A:", "FIRST")
+    assert (editor.root / "enter-A.md").exists()
+    with pytest.raises(JsonRpcException, match=r"`other.smllm.yaml` reads `enter-B.md` too"):
+        renamed(editor, "  $0B:", "SECOND")
+
+
+def test_a_prompt_with_two_paths_is_edited_once_and_in_its_buffer(editor):
+    editor.save({"words.md": "Fire go."})
+    for link in ("enter-A.md", "enter-B.md"):
+        (editor.root / link).symlink_to("words.md")
+    editor.open("Work. Fire go.", "words.md", "markdown")
+    editor.open_machine("states: { A: { on: { $0go: B } }, B: { on: { go: A } } }")
+    editor.apply(editor.ask_at_cursor("rename", newName="proceed"))
+    assert editor.text("words.md") == "Work. Fire proceed."
+
+
 def test_a_prompt_that_is_also_named_outright(editor):
     assert "file: ./enter-C.md" in renamed(editor, "  $0B:", "C", TEXT.replace("bye.md", "enter-B.md"))
 
@@ -257,7 +275,7 @@ def on_disk(editor):
     "file", sorted([*ROOT.glob("examples/.smllm/*.yaml"), *ROOT.glob("tests/machines/*/*.yaml")]), ids=lambda f: f.name
 )
 def test_a_rename_keeps_the_findings_and_can_be_undone(editor, file):
-    shutil.copytree(file.parent, editor.root, dirs_exist_ok=True)
+    shutil.copytree(file.parent, editor.root, ignore=shutil.ignore_patterns(file.name), dirs_exist_ok=True)
     rng, original, files = random.Random(file.name), file.read_text("utf-8"), on_disk(editor)
     # A state that no path leads to, so that there is a finding to keep.
     original = re.sub(r"^states:\n(?=(?:\s*#.*\n)*( +))", r"states:\n\1SPARE: {}\n", original, flags=re.M)
