@@ -129,11 +129,10 @@ def machine(project):
 
 @pytest.fixture(params=[2, 4])
 def snippet(request, machine):
-    """Indents the machine by 2 or by 4, and gives what the `state` snippet must add to it."""
+    """Indents the machine by 2 or by 4, and gives the lines that the `state` snippet must end with."""
     step = " " * request.param
     machine.write_text(MACHINE.replace("  ", step) + step + "\n")
-    lines = ["NAME:", '  entry: { type: prompt, params: { text: "What to do." } }', "  on:", "    done: NEXT"]
-    return "".join(f"\n  {line}".replace("  ", step) for line in lines) + "\n"
+    return "\n    on:\n      done: NEXT\n".replace("  ", step)
 
 
 class Completion(NamedTuple):

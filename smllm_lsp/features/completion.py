@@ -43,6 +43,7 @@ def _item(context: Context, found: Completion, rank: str) -> lsp.CompletionItem:
         kind=kind if kind in context.client.values("textDocument.completion.completionItemKind.valueSet") else fallback,
         documentation=found.doc or None,
         sort_text=rank,
+        filter_text=visible(found.label),  # The default, but without it Neovim 0.11 does not filter.
     )
     text = found.text + found.after
     if found.kind == "snippet":

@@ -280,3 +280,7 @@ def test_a_completion_keeps_valid_yaml_valid(editor, file):
             assert syntax_errors(after := expanded(editor, editor.text(), item)) == [], after
             applied += 1
     assert applied > 100
+
+
+def test_each_item_says_what_to_filter_it_by(editor):
+    assert [item.filter_text for item in items(editor, in_state("    always: Z$0"))] == STATES
