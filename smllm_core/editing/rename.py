@@ -9,8 +9,10 @@ from typing import NamedTuple
 from smllm_core.files import Folder, Unreadable, absolute, identity
 from smllm_core.findings import Edit, edited
 from smllm_core.format.edits import in_flow
+from smllm_core.format.shapes import Data
 from smllm_core.model.machine import Machine, implied_prompt_name
 from smllm_core.model.names import Name, Use, name_index
+from smllm_core.model.strays import WORD
 from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name, is_state_name, param_variable
 from smllm_core.project.analysis import analyse, analyse_file
 from smllm_core.rules.naming import not_a_name
@@ -38,8 +40,16 @@ def check_renamable(machine: Machine, name: Name) -> None:
         raise Refused(f"`{name.text}` is a built-in event, and keeps its name")
     if name.kind == "param" and not name.scope and not machine.at.get("meta", "instance", "ref", "param"):
         raise Refused("`ref` is the ref param's default name; first write `param: ref` under `meta.instance.ref`")
-    if {name.text, param_variable(name.text)} & {word.lstrip("$") for word in machine.strays.words}:
+    if {name.text, param_variable(name.text)} & {word.lstrip("$") for word in _unread_words(machine)}:
         raise Refused(f"{quoted(name.text)} also stands in a part of the file that has an error; mend that first")
+
+
+def _unread_words(machine: Machine) -> Iterator[str]:
+    """Those under unknown keys, on broken lines, in values of the wrong type, and in the params of an unknown type."""
+    yield from machine.strays.words
+    for place in machine.at.walk():
+        if place.value is None or (isinstance(place.shape, Data) and place.name == "params"):
+            yield from (word for word, _ in WORD.findall(machine.source[place.node.span]))
 
 
 def rename(machine: Machine, name: Name, new: str) -> Renaming:

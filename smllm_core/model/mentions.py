@@ -46,7 +46,7 @@ _BEFORE_NOUN = r"\b(?:the|an?|on|of|any|no|each|every|its|y?our|friendly|catch) 
 _BEFORE_VERB = (
     r"(?:^\W*|\b(?:and|n?or|to|you|we|they|agent|host|should|must|can|may|might|will|would|could|do|not|cannot"
     r"|never|than|ever|please|now|also|always|else|instead|first|next|later|again|\w+ly) "
-    r"|['\u2019](?:t|ll) |[^\w ] ?)$"
+    r"|['\u2019](?:t|ll) |[^\w ] ?|[^\x00-\x7f] )$"  # English words tell nothing after another script.
 )
 
 

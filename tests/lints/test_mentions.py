@@ -16,6 +16,7 @@ from smllm_core.model.mentions import mentions
         ("Fire a, b or c.", "a b c"),
         ("Fire done or ask the user; fire go, or retry if it fails; fire end, wait, and see", "done go end"),
         ("On success fire done. The host fires checked before firing go.", "done checked go"),
+        ("終わったら fire done してください。Потом fire go.", "done go"),
         ("İİ 😀 then fire done", "done"),
         ("the fire alarm, a misfire alarm, rapid-fire retry, fire-and-forget, check forest fire risk", ""),
         ("fire the starter; fire notes.md; fire café; fire\n\ndone; fire\n- done", ""),
