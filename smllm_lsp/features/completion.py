@@ -41,7 +41,7 @@ def _item(context: Context, found: Completion, rank: str) -> lsp.CompletionItem:
     item = lsp.CompletionItem(
         visible(found.label),
         kind=kind if kind in context.client.values("textDocument.completion.completionItemKind.valueSet") else fallback,
-        documentation=found.doc or None,
+        documentation=_documentation(context, found),
         sort_text=rank,
         filter_text=visible(found.label),  # The default, but without it Neovim 0.11 does not filter.
     )
@@ -54,6 +54,13 @@ def _item(context: Context, found: Completion, rank: str) -> lsp.CompletionItem:
         text = f"{literal(found.text)}$0{found.after}"
     item.text_edit = lsp.TextEdit(context.positions.range(found.span), text)
     return item
+
+
+def _documentation(context: Context, found: Completion) -> str | lsp.MarkupContent | None:
+    """Only our own words are Markdown: the other kinds hold an author's descriptions."""
+    if found.doc and found.kind in ("key", "word") and context.client.prefers_markdown(f"{_ITEM}.documentationFormat"):
+        return lsp.MarkupContent(lsp.MarkupKind.Markdown, found.doc)
+    return found.doc or None
 
 
 def _indented(context: Context, item: lsp.CompletionItem, found: Completion) -> str:

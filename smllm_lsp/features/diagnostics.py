@@ -22,7 +22,8 @@ _SEVERITIES = {
 class Publisher:
     def __init__(self, workspace: Workspace, connection: Connection) -> None:
         self._workspace, self._connection = workspace, connection
-        self._shown: dict[Path, Document] = {}
+        self._shown: set[Path] = set()
+        self._implied_prompts: dict[Path, set[str]] = {}
         self._last_warning = ""
 
     def publish(self, document: Document) -> None:
@@ -35,20 +36,26 @@ class Publisher:
         if findings is None:
             self.clear(document)
         else:
+            self._shown.add(document.path)
             self._refresh_hints(document)
-            self._shown[document.path] = document
             self._send(lsp.PublishDiagnosticsParams(document.uri, diagnostics, document.version))
             self._warn_of_settings(document)
 
     def clear(self, document: Document) -> None:
-        if self._shown.pop(document.path, None):
+        self._implied_prompts.pop(document.path, None)
+        if document.path in self._shown:
+            self._shown.remove(document.path)
             self._send(lsp.PublishDiagnosticsParams(document.uri, []))
 
     def _refresh_hints(self, document: Document) -> None:
-        """A client asks again after an edit, but cannot know that another file, such as a prompt, matters."""
-        is_unedited = self._shown.get(document.path) is document
-        if is_unedited and self._workspace.client.can("workspace.inlayHint.refreshSupport"):
-            self._connection.send_request(lsp.WORKSPACE_INLAY_HINT_REFRESH)
+        """A client asks again after an edit, but cannot know that a prompt file which came or went matters."""
+        workspace = self._workspace
+        wanted = workspace.client.can("workspace.inlayHint.refreshSupport") and workspace.is_machine(document)
+        if wanted and (machine := workspace.analysis(document.path).machine):
+            implied = {name for name, state in machine.states.items() if machine.implied_prompt(state)}
+            if implied != self._implied_prompts.get(document.path, implied):
+                self._connection.send_request(lsp.WORKSPACE_INLAY_HINT_REFRESH)
+            self._implied_prompts[document.path] = implied
 
     def _warn_of_settings(self, document: Document) -> None:
         """A `lint.toml` that is not open has no other way to show why it silences nothing."""

@@ -212,6 +212,12 @@ def test_a_client_that_inserts_text_as_it_is(start):
     assert final.text_edit.new_text == "${1:NAME}:\n    type: final"
 
 
+def test_only_our_own_documentation_is_markdown(start):
+    editor = start({"textDocument": {"completion": {"completionItem": {"documentationFormat": ["markdown"]}}}})
+    key, *_, state = items(editor, "states:\n  A:\n    description: <b>\n    always:\n      - $0")
+    assert (key.documentation.kind, state.documentation) == ("markdown", "<b>")
+
+
 def test_a_basic_client_gets_no_snippets_and_no_new_kinds(basic):
     found = items(basic, in_state("    on:\n      $0"))
     assert [(item.label, item.insert_text_format) for item in found] == [

@@ -125,6 +125,8 @@ def test_a_new_prompt_refreshes_the_hints(start):
     assert (editor.marks(), len(asked)) == ([], 0)
     editor.open("Stop.", "enter-Z.md", "markdown")
     assert (editor.marks(), len(asked)) == ([], 1)
+    editor.replace("Stop", "Halt", "enter-Z.md")
+    assert (editor.marks(), len(asked)) == ([], 1)
 
 
 def test_they_follow_an_implied_prompt_and_a_schema(editor):
