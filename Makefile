@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test test-editors lint generate bench
+.PHONY: run test fuzz test-editors lint generate bench
 
 run: $(INSTALLED)
 	$(BIN)/smllm-lint validate --warnings --info examples
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto
+
+# The seeded tests try SMLLM_FUZZ times as many cases.
+fuzz: $(INSTALLED)
+	SMLLM_FUZZ=$${SMLLM_FUZZ:-20} $(BIN)/pytest -q -n auto
 
 # Needs the editors on PATH: see .ci/install-editors.
 test-editors: $(INSTALLED)

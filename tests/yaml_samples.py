@@ -1,16 +1,14 @@
 """Machines in each YAML style, edits to them, and plain views of a parsed tree."""
 
 import json
-import os
 import random
 from pathlib import Path
+
+from fuzzing import rounds
 
 from smllm_core.syntax.parser import parse
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Alias, Mapping, Scalar, Sequence
-
-# SMLLM_FUZZ=200 makes the seeded tests run 200 times as many cases.
-SCALE = int(os.environ.get("SMLLM_FUZZ", "1"))
 
 BLOCK = """\
 # Fixes a bug.
@@ -132,22 +130,24 @@ _TYPED = [
 ]
 
 
+def mistyped(text, rng):
+    """After one to three slips of the keyboard."""
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        at = rng.randrange(len(text) - 1)
+        line_start, line_end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
+        text = rng.choice(
+            [
+                text[:at] + rng.choice(_TYPED) + text[at:],
+                text[:at] + rng.choice(_TYPED) + text[at + 1 :],
+                text[:at] + text[at + 1 :],
+                text[:at] + text[line_end:],
+                text[:line_start] + rng.choice(_TYPED) + text[line_start:],
+                text[:line_start] + text[line_end + 1 :],
+            ]
+        )
+    return text if text.endswith("\n") else text + "\n"
+
+
 def edited_machines(seed, count):
-    """Machines after one to three slips of the keyboard."""
     rng = random.Random(seed)
-    for _ in range(count * SCALE):
-        text = rng.choice([BLOCK, BLOCK, FLOW, FLOW, JSON])
-        for _ in range(rng.choice([1, 1, 2, 3])):
-            at = rng.randrange(len(text) - 1)
-            line_start, line_end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
-            text = rng.choice(
-                [
-                    text[:at] + rng.choice(_TYPED) + text[at:],
-                    text[:at] + rng.choice(_TYPED) + text[at + 1 :],
-                    text[:at] + text[at + 1 :],
-                    text[:at] + text[line_end:],
-                    text[:line_start] + rng.choice(_TYPED) + text[line_start:],
-                    text[:line_start] + text[line_end + 1 :],
-                ]
-            )
-        yield text if text.endswith("\n") else text + "\n"
+    return (mistyped(rng.choice([BLOCK, BLOCK, FLOW, FLOW, JSON]), rng) for _ in rounds(count))

@@ -3,6 +3,7 @@ import re
 import sys
 
 import pytest
+from fuzzing import rounds
 from rich.cells import cell_len, chop_cells
 from sandbox import BROKEN, CLEAN, CONFIG, SCRIPTS, listing, machine, on_terminal
 
@@ -37,7 +38,7 @@ def test_a_finding_with_its_source(box, monkeypatch):
 
 def test_the_token_is_underlined_whatever_surrounds_it(box, monkeypatch):
     rng = random.Random(2)
-    for _ in range(40):
+    for _ in rounds(40):
         before, after = ("".join(rng.choices("ab \t日😀\u202e", k=rng.choice([0, 5, 40, 3000]))) for _ in range(2))
         width, token = rng.randrange(40, 130), rng.choice(["GONE", "状態"])
         text = f'{{ description: "{before}", initial: {token}, id: m, # {after}\n'

@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
+from fuzzing import rounds
 
 from smllm_core.findings import edited
 from smllm_core.format import edits
@@ -105,7 +106,7 @@ def test_edit(text, path, edit, arguments, expected, newline):
 def test_any_text_reads_back_as_a_key_and_as_a_value():
     pieces = [*"-?:,[]{}#&*!|>'\"%@`\\~ \t\n\r\x00\x85\u2028é😀a1.", "yes", "null", "<<", "0x1F", "---", ".inf"]
     rng = random.Random(4)
-    for _ in range(1500):
+    for _ in rounds(1500):
         text = "".join(rng.choices(pieces, k=rng.randrange(4)))
         flow, style = rng.random() < 0.5, rng.choice(["", "", "'", '"'])
         entry = f"{write_key(text, flow, style)}: {write_string(text, flow, style)}"

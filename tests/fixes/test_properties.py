@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 from cases import read_cases
+from fuzzing import rounds
 from generated import ROOT
-from yaml_samples import SCALE, data, edited_machines, nodes, read
+from restyling import CORRECT, FORMS, slip
+from yaml_samples import data, edited_machines
 
 from smllm_core.files import Files
 from smllm_core.project.analysis import analyse
@@ -18,52 +20,8 @@ from smllm_core.rules.ignoring.writing import ignore_fixes
 from smllm_core.rules.rule import MACHINE_FILE
 from smllm_core.syntax.comments import comments
 from smllm_core.syntax.source import Source
-from smllm_core.syntax.tree import Mapping, Scalar, Sequence
-from smllm_core.syntax.writing import write_key, write_string
 
 CASES = list(read_cases(*sorted(path.relative_to(ROOT / "tests") for path in ROOT.glob("tests/*/*.cases"))))
-CORRECT = sorted([*ROOT.glob("examples/.smllm/*.smllm.yaml"), *ROOT.glob("tests/machines/*/*.smllm.yaml")])
-
-
-def restyled(text, flow, indent):
-    """The same data with every collection in one style. Flow style has an entry a line when there is an `indent`."""
-    document = read(text)
-    if document.problems or document.aliases or not isinstance(document.root, Mapping):
-        return text
-
-    def write(node, margin):
-        if isinstance(node, Scalar):
-            return " " + (write_string(node.text, flow, node.style) if isinstance(node.value, str) else node.text)
-        if isinstance(node, Mapping):
-            parts = [f"{write_key(k, flow)}:{write(e.value, margin + indent)}" for k, e in node.entries.items()]
-        elif flow:
-            parts = [write(item, margin + indent).strip() or "~" for item in node.items]
-        else:
-            parts = ["- " + write(item, margin + "  ").lstrip() for item in node.items]
-        opening, closing = "[]" if isinstance(node, Sequence) else "{}"
-        if not parts or (flow and not indent):
-            return f" {opening}{' , '.join(parts)} {closing}"
-        if flow:
-            return (
-                f" {opening}" + ",".join(f" # a, b\n{margin}{indent}{part} " for part in parts) + f"\n{margin}{closing}"
-            )
-        return "".join(f"\n{margin}{part}" for part in parts)
-
-    return write(document.root, "").lstrip() + "\n"
-
-
-def windows(text):
-    return "\ufeff" + text.replace("\n", "\r\n")
-
-
-FORMS = {
-    "as written": lambda text: text,
-    "windows": windows,
-    "block": lambda text: re.sub(r"(?m)$(?<!\n)", " # 😀", restyled(text, False, "    ")).rstrip("\n"),
-    "block on windows": lambda text: windows(restyled(text, False, "  ")).rstrip("\r\n"),
-    "flow": lambda text: restyled(text, True, ""),
-    "flow in lines": lambda text: windows(restyled(text, True, "  ")),
-}
 
 
 def look(path, text, created=None):
@@ -146,19 +104,10 @@ def test_wrong_examples(rule, tmp_path):
         check_machine(tmp_path / MACHINE_FILE, form(rule.wrong[MACHINE_FILE]))
 
 
-def slip(text, rng):
-    """One key or value, written as people get it wrong."""
-    words = [node for node in nodes(read(text).root) if isinstance(node, Scalar) and 0 < len(node.text) < 30]
-    start, end = rng.choice(words or [Scalar(0, 0, "", "", "")]).span
-    word = text[start:end]
-    wrong = [word.swapcase(), word.title(), word[:-1], f"{word} x", f'"{word}"', f"{word}, then", f"[{word}]"]
-    return text[:start] + rng.choice([*wrong, "yes", "404", "0", "", "cond", "setRef"]) + text[end:]
-
-
 @pytest.mark.parametrize("form", FORMS)
 def test_slips_in_correct_machines(form):
     rng, tried = random.Random(form), 0
-    for _ in range(12 * SCALE):
+    for _ in rounds(12):
         path = rng.choice(CORRECT)
         text = slip(slip(FORMS[form](path.read_text("utf-8")).removeprefix("\ufeff"), rng), rng)
         tried += check_machine(path, rng.choice(["", "\ufeff"]) + text)

@@ -3,6 +3,7 @@ import re
 
 import pytest
 from cases import read_cases
+from fuzzing import rounds
 from generated import ROOT
 
 from smllm_core import check_file, check_text
@@ -63,7 +64,7 @@ def test_a_correct_machine_gets_no_warning(path):
 def test_one_slip_that_the_runtime_refuses_adds_no_lint(path):
     rng, lines = random.Random(path.name), path.read_text("utf-8-sig").split("\n")
     slips = [lambda line: line[2:], lambda line: "  " + line, lambda line: re.sub(r"\w(?=:|$)", "q", line, count=1)]
-    for index in rng.sample(range(len(lines)), 12):
+    for index in (rng.randrange(len(lines)) for _ in rounds(12)):
         text = "\n".join([*lines[:index], rng.choice(slips)(lines[index]), *lines[index + 1 :]])
         found = [(f.level, f.rule) for f in check_text(text, path).findings]
         if any(level == "error" for level, _ in found):

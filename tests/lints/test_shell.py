@@ -3,6 +3,7 @@ import shutil
 import subprocess
 
 import pytest
+from fuzzing import rounds
 
 from smllm_core.model.shell import scan
 
@@ -60,7 +61,7 @@ def refused(text):
 @pytest.mark.parametrize("seed", range(8))
 def test_only_what_the_shell_refuses_is_unclosed(seed):
     rng = random.Random(seed)
-    for _ in range(15):
+    for _ in rounds(15):
         text = script(rng, 2)
         assert not refused(text), text
         assert scan(text).unclosed is None, text
@@ -126,6 +127,6 @@ def test_deeply_nested_here_documents():
 def test_any_text_is_scanned():
     rng = random.Random(0)
     pieces = [*"'\"`$(){}\\#<>-;&|= \nA", "<<", "$(", "${", "$((", "case A in ", "esac", "sh -c ", "eval ", "[[ "]
-    for _ in range(3000):
+    for _ in rounds(3000):
         text = "".join(rng.choices(pieces, k=rng.randrange(14)))
         assert all(text[use.start : use.end] == use.name for use in scan(text).expansions)

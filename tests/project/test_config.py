@@ -2,6 +2,7 @@ import random
 import tomllib
 
 import pytest
+from fuzzing import rounds
 from sandbox import CONFIG, listing, machine
 
 from smllm_core import check_text
@@ -117,7 +118,7 @@ def test_a_missing_machine_leads_to_its_entry_and_the_nearest_file(box):
 def test_edited_configs_get_tomllibs_verdict_and_spans_in_the_text(box):
     rng = random.Random(1)
     whole = FULL.replace("Pick", "\\u0041 </smllm> \\n </events>")
-    for _ in range(600):
+    for _ in rounds(600):
         at = rng.randrange(len(whole))
         text = whole[:at] + rng.choice([*"[]{}=,.#'\"\\\n\r\t\0 x1", '"""', ""]) + whole[at + rng.choice([0, 1, 9]) :]
         text = text[: rng.choice([at + 1, None, None])]

@@ -7,6 +7,7 @@ import tomllib
 
 import jsonschema_rs
 import pytest
+from fuzzing import rounds
 from generated import ROOT
 from ruamel.yaml import YAML
 
@@ -59,7 +60,7 @@ def test_agreement(file):
     schema = jsonschema_rs.validator_for(json.loads((ROOT / f"schemas/{name}.schema.json").read_bytes()))
     data, rng = load(file.read_text("utf-8")), random.Random(file.name)
     verdicts = set()
-    for sample in [data, *(edited(data, rng) for _ in range(600))]:
+    for sample in [data, *(edited(data, rng) for _ in rounds(600))]:
         verdicts.add(verdict := has_shape(sample, shape))
         assert schema.is_valid(sample) == verdict, json.dumps(sample)
     assert verdicts == {True, False}

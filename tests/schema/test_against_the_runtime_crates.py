@@ -5,6 +5,7 @@ import random
 import re
 
 import jsonschema_rs
+from fuzzing import rounds
 from pydantic_core import SchemaError, SchemaValidator
 
 from smllm_core.schema.json_text import JsonFault, compact, parse_json
@@ -48,7 +49,7 @@ def rust_accepts(pattern):
 
 def patterns(seed, pieces, count, longest=6):
     rng = random.Random(seed)
-    return ["".join(rng.choices(pieces, k=rng.randint(1, longest))) for _ in range(count)]
+    return ["".join(rng.choices(pieces, k=rng.randint(1, longest))) for _ in rounds(count)]
 
 
 def random_value(rng, depth=2):
@@ -102,7 +103,7 @@ def random_schema(rng, old, depth=2, refer=True):
 
 def random_roots(seed, count):
     rng = random.Random(seed)
-    for _ in range(count):
+    for _ in rounds(count):
         old = rng.random() < 0.3
         if isinstance(root := random_schema(rng, old), dict):
             root["definitions"] = {"shared": random_schema(rng, old, 1, refer=False)}
@@ -196,7 +197,7 @@ def test_a_sample_passes_and_is_nearly_always_found_when_a_value_exists():
 def test_json_is_refused_when_serde_refuses_it():
     rng = random.Random(7)
     pieces = [*'{}[]",:\\ \t\n-+.e01a\x01\ufeff', "\\ud800", "\\udc00", "\\u00e9", "\\ud83d\\ude00", "NaN", "null"]
-    for _ in range(2000):
+    for _ in rounds(2000):
         text = compact({"default": random_value(rng)})
         at = rng.randrange(len('{"default":'), len(text) + 1)
         text = text[:at] + rng.choice(pieces) + text[at + rng.randint(0, 1) :]

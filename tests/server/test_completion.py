@@ -4,6 +4,7 @@ import re
 import pytest
 from cases import whole
 from editor import MACHINE
+from fuzzing import rounds
 from generated import ROOT
 from lsprotocol import types as lsp
 
@@ -277,7 +278,7 @@ def syntax_errors(text):
 @pytest.mark.parametrize("file", sorted(ROOT.glob("examples/.smllm/*.yaml")), ids=lambda file: file.name)
 def test_a_completion_keeps_valid_yaml_valid(editor, file):
     rng, original, applied = random.Random(file.name), file.read_text("utf-8"), 0
-    for _ in range(150):
+    for _ in rounds(150):
         at = rng.randrange(len(original))
         end_of_line = original.index("\n", at)
         blank = f"{original[:end_of_line]}\n{'  ' * rng.randrange(6)}$0{original[end_of_line:]}"

@@ -9,6 +9,7 @@ import attrs
 import pytest
 from cases import whole
 from editor import MACHINE
+from fuzzing import rounds
 from generated import ROOT
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
@@ -285,7 +286,7 @@ def test_a_rename_keeps_the_findings_and_can_be_undone(editor, file):
     before = Counter(found.code for found in editor.diagnostics())
     names = [each for top in editor.ask("documentSymbol") for each in (top, *top.children)]
     names = [each for each in names if each.name not in ("always", "yield", "unmatched", "pause", "resume", "ref")]
-    for symbol in rng.sample(names, 8):
+    for symbol in rng.sample(names, min(len(rounds(8)), len(names))):
         position = attrs.asdict(symbol.selection_range.start)
         new = rng.choice(["yes", "404", "other-name", *["a,b", "計画"] * (symbol.kind == lsp.SymbolKind.Class)])
         edit = editor.ask("rename", position=position, newName=new)

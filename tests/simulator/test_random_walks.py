@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from fuzzing import rounds
 
 from smllm_core.project.analysis import analyse
 from smllm_core.simulator.search import Way, find_way
@@ -65,7 +66,7 @@ def no_process(monkeypatch):
 
 def test_random_walks():
     refused = accepted = unreachable = 0
-    for seed in range(120):
+    for seed in rounds(120):
         chance, (_, findings, machine, *_) = generated(seed)
         paths = {found.path for found in findings if found.rule == "AGT-5" and found.level == "warning"}
         never = {name for name in machine.states if f"states.{name}" in paths or name not in machine.reachable_states}
@@ -116,7 +117,7 @@ def first_reached(machine, most):
 
 def test_a_way_replays_and_is_as_short_as_any():
     lengths = set()
-    for seed in range(120):
+    for seed in rounds(120):
         machine = generated(seed)[1].machine
         for name, length in first_reached(machine, 5).items():
             way = find_way(machine, name)

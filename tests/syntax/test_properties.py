@@ -4,7 +4,8 @@ import random
 import re
 
 import pytest
-from yaml_samples import SCALE, data, edited_machines, nodes, read
+from fuzzing import rounds
+from yaml_samples import data, edited_machines, nodes, read
 
 from smllm_core.syntax.comments import comments
 from smllm_core.syntax.inside import span_inside
@@ -28,7 +29,7 @@ PIECES = [
 
 def noise(seed, count, pieces=PIECES):
     rng = random.Random(seed)
-    return ("".join(rng.choices(pieces, k=rng.randrange(1, 16))) for _ in range(count * SCALE))
+    return ("".join(rng.choices(pieces, k=rng.randrange(1, 16))) for _ in rounds(count))
 
 
 @pytest.mark.parametrize("texts", [lambda: edited_machines(2, 400), lambda: noise(3, 2000)], ids=["edits", "noise"])
