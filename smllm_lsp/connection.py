@@ -18,6 +18,8 @@ from pygls.io_ import StdoutWriter
 from pygls.protocol import JsonRPCProtocol
 from pygls.server import JsonRPCServer
 
+_NO_MEMORY = "there is not enough memory for this request; make the file smaller"
+
 
 class Handler(NamedTuple):
     params: type[Any]
@@ -78,6 +80,9 @@ class Connection(JsonRPCProtocol):
             return handler.run(params)
         except (JsonRpcException, BrokenPipeError):
             raise
+        except MemoryError as error:
+            error.__traceback__ = None  # It holds on to all that was allocated.
+            raise JsonRpcException(_NO_MEMORY, lsp.LSPErrorCodes.RequestFailed) from None
         except Exception as error:
             self.log_bug(method)
             raise JsonRpcInternalError(f"smllm-lsp has a bug in {method} ({error!r})") from None

@@ -12,6 +12,7 @@ from smllm_lsp.context import Translator
 from smllm_lsp.documents import Document
 from smllm_lsp.workspace import Workspace
 
+_MOST_SHOWN = 10_000
 _SEVERITIES = {
     "error": lsp.DiagnosticSeverity.Error,
     "warning": lsp.DiagnosticSeverity.Warning,
@@ -70,10 +71,15 @@ class Publisher:
 
 
 def _diagnostics(translator: Translator, path: Path, findings: Iterable[Finding]) -> Iterator[lsp.Diagnostic]:
-    for finding in ordered(findings):
+    shown = ordered(finding for finding in findings if finding.file == path or finding.rule == "FMT-6")
+    if (left_out := len(shown) - _MOST_SHOWN) > 0:
+        shown = sorted(shown, key=lambda finding: _SEVERITIES[finding.level])[:_MOST_SHOWN]
+        start, message = lsp.Position(0, 0), f"{left_out:,} more findings are not shown; `smllm validate` lists them"
+        yield lsp.Diagnostic(lsp.Range(start, start), message, _SEVERITIES["info"], source="smllm")
+    for finding in shown:
         if finding.file == path:
             yield diagnostic(translator, finding)
-        elif finding.rule == "FMT-6":
+        else:
             # A file that cannot be read has no buffer to show this in, so it goes on the config's entry.
             entries = (other.location for other in finding.related if other.location.file == path)
             yield from (_at(translator, finding, entry) for entry in entries)
