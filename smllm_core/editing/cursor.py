@@ -22,7 +22,7 @@ MARKER = "\ue000"  # A private-use character, which is as good as a letter to YA
 
 _LONGEST_WORD = 300
 _WORD_START = re.compile(r"""[^\s,\[\]{}"']*\Z""")
-_WORD_END = re.compile(r"""(?:[^\s,\[\]{}"':]|:(?=[^\s,\[\]{}"']))*""")
+_WORD_END = re.compile(r"""(?:[^\s,\[\]{}"':\\]|\\(?!")|:(?=[^\s,\[\]{}"']))*""")
 _COLON = re.compile(r"""["']?[ \t]*:(?![^\s,\[\]{}"'])""")
 _OPEN_QUOTE = re.compile(rf"""(?!{QUOTED})["']""")
 

@@ -257,6 +257,7 @@ def test_schema_paths(editor):
         ("done: B\n    exit: { type: command, params: { run: [sh, -c, 'a $$0", "PARAM_SIZE", "PARAM_STATE"),
         ("done: B\n    entry: { type: command, params: { run: 'a $$0", "PARAM_STATE", "PARAM_SIZE"),
         ("done: { actions: { type: command, params: { run: printenv SMLLM_$0 } } }", "PARAM_SIZE", ""),
+        (r'done: { actions: { type: command, params: { run: "a \"$$0\" b" } } }', "PARAM_SIZE", ""),
         ("other: { actions: { type: command, params: { run: echo $S$0 } } }", "STATE", "PARAM_SIZE"),
         (
             "done:\n       actions:\n        type: command\n        params:\n         run: |\n          a ${$0}",
