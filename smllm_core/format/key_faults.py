@@ -6,8 +6,10 @@ from typing import Any
 from smllm_core.findings import Finding
 from smllm_core.format import key_fixes, mends
 from smllm_core.format.mends import Fixes
+from smllm_core.format.misplaced import home_of_name
 from smllm_core.format.place import Place, Token
 from smllm_core.format.shapes import ListOf, MapOf, Record, Shape, Text, TextOr, Whole, Word
+from smllm_core.format.value_fixes import state_names
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Entry, Mapping, Scalar
 from smllm_core.wording import Speller, folded, listed, quoted
@@ -70,13 +72,20 @@ def _explain(place: Place[Any], record: Record, child: Place[Any]) -> tuple[str,
             if folded(name) == folded(inner):
                 return f"{unknown}; move it under `{known}`", known, key_fixes.move_under(place, child, known, inner)
         if isinstance(key.shape, Word) and name in key.shape.words:
+            if "params" in record.keys:  # The value is what the params should hold.
+                return f"{unknown}; write `{{ {known}: {name}, params: … }}`", known, ()
             return f"{unknown}; write `{known}: {name}`", known, key_fixes.key_as_word(child, known)
     meant = meant_key(record, name)
     exact = meant and name in record.keys[meant].habits
     if not exact and (owner := _outer_owner(place, name)):
         return f"{unknown}; it belongs to {owner.noun}, so move it out to that level", None, ()
+    # `retry: WORK` is spelt much like `entry`, but a state's name is no action.
+    if meant in ("entry", "exit") and isinstance(child.node, Scalar) and child.node.text in state_names(child):
+        meant = None
     if meant and meant not in place.value:
         return f"{unknown}; did you mean `{meant}`?", meant, key_fixes.rename(child, meant)
+    if home := home_of_name(child):
+        return f"{unknown}; {home}", meant, ()
     if not record.keys:
         return f"{record.noun} takes no params; remove {quoted(name)}", None, mends.remove(child)
     return f"{unknown}; the keys allowed here are {listed(record.keys)}", meant, mends.remove(child)

@@ -186,6 +186,7 @@ PARAM = Record(
             "A `json` param's JSON Schema (draft-07 or 2020-12): a map, or a JSON file relative to this one.",
         ),
     },
+    {"required": "a param has no key `required`; list its name in `required`, beside `properties`"},
 )
 
 _PARAMS = Record(

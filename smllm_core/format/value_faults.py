@@ -5,6 +5,7 @@ from typing import Any
 
 from smllm_core.findings import Finding
 from smllm_core.format import mends, value_fixes
+from smllm_core.format.misplaced import home_of_key
 from smllm_core.format.place import Place
 from smllm_core.format.shapes import Data, Flag, ListOf, MapOf, Record, Shape, Text, TextOr, Typed, Whole, Word
 from smllm_core.syntax.tree import Mapping, Node, Scalar, Sequence, Unknown
@@ -38,6 +39,8 @@ def unknown_word(place: Place[Any], shape: Word, word: str) -> Finding:
 def bare_word(place: Place[Any], shape: Typed, word: str) -> Finding:
     if meant := Speller(shape.bare).nearest(word):
         remedy = f"did you mean `{meant}`?"
+    elif re.fullmatch(r"\S+\.(md|txt)", word) and "prompt" in shape.variants:
+        remedy = "write `{ type: prompt, params: { file: … } }`"
     elif " " in word.strip() and "prompt" in shape.variants:
         remedy = "write `{ type: prompt, params: { text: … } }` or `{ type: command, params: { run: … } }`"
     else:
@@ -49,7 +52,7 @@ def bare_word(place: Place[Any], shape: Typed, word: str) -> Finding:
 
 
 def _mismatch(place: Place[Any]) -> str:
-    return f"expected {_expected(place.shape)}, but {_found(place.node)}; {_remedy(place)}"
+    return f"expected {_expected(place.shape)}, but {_found(place.node)}; {home_of_key(place) or _remedy(place)}"
 
 
 def _expected(shape: Shape) -> str:
@@ -115,6 +118,8 @@ def _remedy(place: Place[Any]) -> str:
             return "write `key: value` entries without dashes or brackets"
         case Record() if not text and not shape.required:
             return "write `{}` if it needs no keys"
+        case Record() if is_string and (key := _key_for(shape, text)):
+            return f"write it as {quoted(f'{{ {key}: {text} }}') if text.isidentifier() else f'`{{ {key}: … }}`'}"
         case Record() if shape.keys:
             return f"write it with keys from {listed(shape.keys)}"
         case Typed():
@@ -123,6 +128,16 @@ def _remedy(place: Place[Any]) -> str:
             return "write `key: value` entries"
         case _:
             return "replace it"
+
+
+def _key_for(record: Record, text: str) -> str | None:
+    """The key whose value a string is, when it stands in the place of the whole map."""
+    for name, key in record.keys.items():
+        if isinstance(key.shape, Word | Text) and text in key.shape.words:
+            return name
+    if record.required == ["src"]:
+        return "src"
+    return "description" if "description" in record.keys and " " in text else None
 
 
 def _number_remedy(node: Scalar, shape: Whole) -> str:

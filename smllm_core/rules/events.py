@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from smllm_core.findings import Finding
 from smllm_core.format import mends
+from smllm_core.format.misplaced import home_of_key
 from smllm_core.model.machine import Machine
 from smllm_core.model.words import BUILT_IN_EVENTS, is_name
 from smllm_core.rules.naming import illegal_key
@@ -31,7 +32,7 @@ def unhandled_event(machine: Machine) -> Iterator[Finding]:
         return
     undeclared = Speller(name for name in handled if name not in machine.events)
     for event in unhandled:
-        if event.name not in machine.strays.words:
+        if event.name not in machine.strays.words and (event.at.value is not None or not home_of_key(event.at)):
             near = undeclared.nearest(event.name)
             remedy = f"is {quoted(near)} meant to be it?" if near else "put it under a state's `on`, or remove it"
             related = [handled[near].related("an undeclared event", handled[near].label)] if near else []

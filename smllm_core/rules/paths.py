@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from smllm_core.findings import Finding
 from smllm_core.format import edits, mends
+from smllm_core.format.misplaced import home_of_key
 from smllm_core.model.graph import cycles
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State, Transition
@@ -16,7 +17,7 @@ def unreachable_state(machine: Machine) -> Iterator[Finding]:
     if (reached := machine.reachable_states) is None:
         return
     for state in machine.states.values():
-        if state.name not in reached:
+        if state.name not in reached and (state.at.value is not None or not home_of_key(state.at)):
             message = f"no path leads to {quoted(state.name)}; add a transition to it, or remove it"
             fixes = () if state.name in machine.state_uses else mends.remove(state.at)
             yield state.at.warning("FMT-2" if state.final else "AGT-5", message, state.at.label, fixes=fixes)
