@@ -11,6 +11,7 @@ from smllm_core.project.check import assemble, listed_files
 from smllm_core.project.config import read_config
 from smllm_core.project.discovery import configs_about
 from smllm_core.project.settings import SETTINGS, settings_faults, settings_for
+from smllm_core.syntax import tree
 from smllm_lsp.client import Client
 from smllm_lsp.documents import Document, path_of
 
@@ -29,6 +30,8 @@ class Workspace:
         self.documents: dict[Path, Document] = {}
         self._analyses: dict[Path, _Known[Analysis]] = {}
         self._findings: dict[Path, _Known[list[Finding] | None]] = {}
+        self._trees: dict[Path, tree.Document] = {}
+        """Each open document's last version without a syntax error, from which the next is read faster."""
 
     def document(self, uri: str) -> Document | None:
         return self.documents.get(path_of(uri))
@@ -53,6 +56,7 @@ class Workspace:
 
     def remove(self, document: Document) -> None:
         del self.documents[document.path]
+        self._trees.pop(document.path, None)
         self._forget(lambda path, _: path not in self.documents)
         self.look_again()
 
@@ -80,8 +84,10 @@ class Workspace:
 
     def analysis(self, path: Path) -> Analysis:
         if path not in self._analyses:
-            files = self.files()
-            analysis = analyse_file(path, files) if path.is_absolute() else _without_disk(self.documents[path])
+            files, earlier = self.files(), self._trees.get(path)
+            analysis = analyse_file(path, files, earlier) if path.is_absolute() else _without_disk(self.documents[path])
+            if analysis.parses and path in self.documents:
+                self._trees[path] = analysis.document
             self._analyses[path] = _Known(analysis, [files])
         return self._analyses[path].value
 

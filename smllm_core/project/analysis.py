@@ -43,9 +43,9 @@ class Analysis(NamedTuple):
         return all(finding.level != "error" for finding in self.findings)
 
 
-def analyse(source: Source, files: Files | None) -> Analysis:
+def analyse(source: Source, files: Files | None, earlier: Document | None = None) -> Analysis:
     """Without `files`, the text has no place on disk, and the files that it names go unchecked."""
-    document = parse(source)
+    document = parse(source, earlier)
     findings = [_syntax_error(document, problem) for problem in document.problems]
     root, shape_errors = check_shape(document, MACHINE)
     if root is None:
@@ -63,9 +63,9 @@ def analyse(source: Source, files: Files | None) -> Analysis:
     return Analysis(document, ordered(silence.spare(findings)), machine, silence)
 
 
-def analyse_file(path: Path, files: Files) -> Analysis:
+def analyse_file(path: Path, files: Files, earlier: Document | None = None) -> Analysis:
     source = files.read(path)
-    return unreadable(absolute(path), source) if isinstance(source, Unreadable) else analyse(source, files)
+    return unreadable(absolute(path), source) if isinstance(source, Unreadable) else analyse(source, files, earlier)
 
 
 def unreadable(path: Path, why: Unreadable) -> Analysis:

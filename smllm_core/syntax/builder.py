@@ -77,6 +77,7 @@ class Builder:
                 self._second_document(second)
             if not self._holes:  # they may have held anchors
                 self._check_alias_ratio()
+        self._document.nodes = self._nodes
         return self._document
 
     def _node(self, event: Event, level: int, is_key: bool = False) -> Node:

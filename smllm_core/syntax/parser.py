@@ -3,6 +3,7 @@
 from smllm_core.syntax.builder import Builder
 from smllm_core.syntax.holes import Hole
 from smllm_core.syntax.refusal import PastLimit, Refusal
+from smllm_core.syntax.reuse import rebuild
 from smllm_core.syntax.source import Source, Span, with_line_feeds
 from smllm_core.syntax.tree import Document, Problem, Unknown
 
@@ -10,10 +11,13 @@ _MOST_MISTAKES = 10
 _MOST_REREAD = 2_000_000  # characters: each mistake costs a new reading of the file
 
 
-def parse(source: Source) -> Document:
-    """Reads the text as the runtime does. What it would refuse is in `problems`: this never raises."""
+def parse(source: Source, earlier: Document | None = None) -> Document:
+    """Reads the text as the runtime does. What it would refuse is in `problems`: this never raises.
+
+    An `earlier` version of the file saves time, and never changes the result.
+    """
     try:
-        document = _read(source)
+        document = _read(source, earlier)
     except PastLimit as limit:
         document = _unreadable(source, [limit.problem])
     document.problems.sort(key=lambda problem: problem.span)
@@ -22,7 +26,7 @@ def parse(source: Source) -> Document:
     return document
 
 
-def _read(source: Source) -> Document:
+def _read(source: Source, earlier: Document | None) -> Document:
     text = with_line_feeds(source.text)
     most = min(_MOST_MISTAKES, 1 + _MOST_REREAD // (len(text) + 1))
     problems: list[Problem] = []
@@ -30,7 +34,7 @@ def _read(source: Source) -> Document:
     gave_up = False
     while True:
         try:
-            document = Builder(source, text, holes).build()
+            document = (earlier and rebuild(earlier, source, text, holes)) or Builder(source, text, holes).build()
         except Refusal as refusal:
             from smllm_core.syntax.recovery import cut_the_rest, recover
 

@@ -100,6 +100,8 @@ class Document:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.root: Node | None = None
+        self.nodes = 0
+        """No fewer than the tree has, with its aliases expanded."""
         self.problems: list[Problem] = []
         self.dropped: list[Span] = []
         """Text that is not in the tree: lines that recovery blanked, and duplicate entries."""
