@@ -47,8 +47,8 @@ def main(args: list[str] | None = None) -> int:
     if is_probed():
         return _FAILED
     if args is None:
-        # The process is ours, and most of what it allocates lives to the end: look for garbage seldom, and not at exit.
-        gc.set_threshold(100_000)
+        # The process is ours. Look at new objects while the CPU has them cached, at others seldom, and at none on exit.
+        gc.set_threshold(3_000, 150)
         atexit.register(gc.freeze)
     open_closed_streams()
     for stream in (sys.stdout, sys.stderr):

@@ -13,6 +13,8 @@ from smllm_core.project.discovery import PROJECT_CONFIG
 from smllm_core.rules.lints.unlisted_machine import unlisted
 from smllm_core.wording import Speller
 
+_HOME = PROJECT_CONFIG.parent.name
+
 
 class _Listing(NamedTuple):
     config: Location
@@ -23,8 +25,8 @@ class _Listing(NamedTuple):
 
 def check_listed(machine: Machine) -> Iterator[Finding]:
     path = machine.source.path
-    home = next((folder for folder in path.parents if folder.name == PROJECT_CONFIG.parent.name), None)
-    if machine.folder and home and path.name.endswith(".smllm.yaml"):
+    if machine.folder and _HOME in path.parts and path.name.endswith(".smllm.yaml"):
+        home = next(folder for folder in path.parents if folder.name == _HOME)
         listing = _listing(home / PROJECT_CONFIG.name, machine.folder.files)
         if listing and identity(path) not in listing.paths and not listing.missing.nearest(_stem(path)):
             yield unlisted(machine, listing.config)
