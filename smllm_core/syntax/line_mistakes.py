@@ -1,20 +1,14 @@
-"""What people get wrong in the layout of a line: its indentation, its dash, its key."""
+"""What people get wrong in the layout of a line: its dash, its key, or text that is no YAML."""
 
 import re
 from collections.abc import Iterator
 
-from smllm_core.syntax.guess import MARGIN, Drop, Edit, Guess
+from smllm_core.syntax.guess import Drop, Edit, Guess
 from smllm_core.syntax.holes import ANY_COLUMN
 from smllm_core.syntax.outline import QUOTED, Line, Outline
 from smllm_core.syntax.source import Span
 from smllm_core.wording import quoted
 
-_HABIT_LINES = 200
-_USE_SPACES = "Indent it with spaces"
-_ODD_INDENT = re.compile(r"(?: *+[^\S \r\n])++ *+")
-_TAB_RUN = re.compile(r"(?: *+\t[^\n]*+\n?|[ \r]*+\n)++")
-_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
-_SPACE_INDENTED = re.compile(r"^\t*+ ++[^\s#]", re.MULTILINE)
 _GLUED_KEY = re.compile(rf"(?:{QUOTED}|[\w.-]++):(?=\S)")
 _KEY_AND_VALUE = re.compile(r"""[\w.-]++(?= +["'\[{])""")
 _WORD = re.compile(rf"{QUOTED}|[^\s=]+")
@@ -29,31 +23,6 @@ def merge_conflict(outline: Outline, line: Line) -> Iterator[Guess]:
         end = outline.at(conflict.end())
         drop = Drop(line, outline.last_child(end, left) if "\n" in conflict[0] else end, left, ANY_COLUMN)
         yield Guess(line, Span(line.start, line.start + 7), message, Edit(line.start, drop.last.end, ""), drop)
-
-
-def odd_indentation(outline: Outline, line: Line) -> Iterator[Guess]:
-    """A tab, or a character that only looks like a space."""
-    text = outline.text
-    if not (found := _ODD_INDENT.match(text, line.start)):
-        return
-    span, odd = Span(*found.span()), found[0].strip(" ")[0]
-    if odd != "\t":
-        message = f"this line is indented with U+{ord(odd):04X}, which only looks like a space; indent it with spaces"
-        yield Guess(line, span, message, Edit(*span, " " * len(found[0])), lossless=True).offering(_USE_SPACES)
-        return
-    if not _SPACE_INDENTED.search(text, line.start) and not _SPACE_INDENTED.search(text, 0, line.start):
-        spaces = _LEADING_TABS.sub(lambda tabs: " " * len(tabs[0]), text)
-        message = "the file is indented with tabs, which YAML does not allow; indent it with spaces"
-        yield Guess(line, span, message, Edit(0, len(text), spaces), lossless=True)
-    message = "this line is indented with a tab, which YAML does not allow; indent it with spaces"
-    run = _TAB_RUN.match(text, line.start)
-    end = line.start + len(run[0].rstrip()) if run else line.end
-    if end <= line.end:
-        # Short of a habit, the outermost level that fits is taken: it rules out the least.
-        for indent in sorted(_levels(outline, line), key=lambda level: (not _is_habit(outline, line, level), level)):
-            drop = Drop(line, outline.last_child(line, indent), indent, ANY_COLUMN)
-            yield Guess(line, span, message, Edit(*span, " " * indent), drop).offering(_USE_SPACES)
-    yield Guess(line, span, message, Edit(line.start, end, ""), Drop(line, outline.at(end), 0, ANY_COLUMN))
 
 
 def broken_key(outline: Outline, line: Line) -> Iterator[Guess]:
@@ -92,26 +61,9 @@ def _no_colon(word: str) -> str:
     return f"{quoted(word)} is not followed by a colon; write it as `key: value`"
 
 
-def wrong_indentation(outline: Outline, line: Line) -> Iterator[Guess]:
-    """Of the line alone, or of the lines that go with it."""
-    text = outline.text
-    span = line.key or Span(line.first, max(line.value.end, line.after_head))
-    what = quoted(text[span.start : span.end]) if line.key and not line.dashes else "this line"
-    ends = (line.end, outline.last_child(line, line.indent).end, outline.last_child(line, line.indent - 1).end)
-    for end in dict.fromkeys(end for end in ends if end <= outline.start(line.index + 10 * MARGIN)):
-        for indent in _levels(outline, line):
-            if indent != line.indent:
-                mend = f"indent it by {_spaces(indent)}, not {line.indent}" if indent else "remove its indentation"
-                if line.key and indent < line.indent and " " in text[span.start : span.end]:
-                    mend = "if it goes on with the text above, put that text in quotes or under a `|`"
-                moved = re.sub(rf"(?m)^ {{{line.indent}}}", " " * indent, text[line.start : end])
-                message = f"{what} does not line up with the lines around it; {mend}"
-                yield Guess(line, span, message, Edit(line.start, end, moved), Drop.meant_at(outline, line, indent))
-
-
 def two_values(outline: Outline, line: Line) -> Iterator[Guess]:
     """With just one line below, that line's indentation is the likelier mistake."""
-    if line.key and line.tokens and not line.open_brackets and line.written[0] not in "|>":
+    if line.key and line.tokens and not line.open_brackets and not line.opens_block:
         last = outline.last_child(line, line.column)
         child = outline[min(line.index + 1, last.index)]
         if last.index > child.index and child.tokens and child.indent == outline[child.index + 1].indent:
@@ -129,45 +81,3 @@ def wrong_kind(outline: Outline, line: Line) -> Iterator[Guess]:
     else:
         message = "this line stands among list items; start it with `- `, or indent it under an item"
         yield Guess(line, line.key or line.value, message, whole._replace(text="- x"), drop)
-
-
-def _levels(outline: Outline, line: Line) -> list[int]:
-    """The indentations that the line could have, likeliest first: those of lines near it, or one step further in."""
-    near = [outline[line.index + 1]] if line.index + 1 < len(outline) else []
-    levels = set() if line.index else {0}
-    if line.index:
-        above = outline[line.index - 1]
-        near += [above, *outline.parents(above)]
-        if not above.tokens or above.written[0] in "|>":
-            levels.add(above.column + 2)
-    levels |= {level for other in near for level in (other.indent, other.column)}
-    if line.key and not line.tokens and near and near[0].index > line.index:  # its value is in the lines below
-        levels = {level for level in levels if level < near[0].indent + bool(near[0].dashes)} or levels
-    return sorted(levels, key=lambda level: (not _is_habit(outline, line, level), abs(level - line.indent), -level))
-
-
-def _is_habit(outline: Outline, line: Line, indent: int) -> bool:
-    """Whether a line nearby has this line's key, or its dash, at that indentation."""
-    head = outline.text[line.first : line.after_head]
-    wanted = "\n" + " " * indent + head
-    before, after = outline.start(line.index - _HABIT_LINES), outline.start(line.index + _HABIT_LINES)
-    return bool(head) and (wanted in outline.text[before : line.start] or wanted in outline.text[line.end : after])
-
-
-def likeliest_slip_first(outline: Outline, lines: list[Line]) -> list[Line]:
-    """When two lines disagree about indentation, the one that breaks the file's habits is at fault."""
-
-    def trust(line: Line) -> tuple[bool, ...]:
-        belongs_elsewhere = any(_is_habit(outline, line, level) for level in _levels(outline, line)[:1])
-        return (
-            line.indent % 2 == 0,
-            not outline.is_out_of_step(line),
-            _is_habit(outline, line, line.indent),
-            not belongs_elsewhere,
-        )
-
-    return sorted(lines, key=trust)
-
-
-def _spaces(count: int) -> str:
-    return "1 space" if count == 1 else f"{count} spaces"

@@ -67,6 +67,15 @@ class Line:
         return self._text.startswith(("}", "]"), self.first)
 
     @property
+    def opens_block(self) -> bool:
+        return self.written.startswith(("|", ">"))
+
+    @property
+    def awaits_value(self) -> bool:
+        """Whether its value, or the rest of it, stands on the lines below."""
+        return not self.tokens or self.opens_block or bool(self.open_brackets)
+
+    @property
     def open_quote(self) -> re.Match[str] | None:
         """The quoted text that the line starts and does not end."""
         last = self.tokens[-1] if self.tokens else None
@@ -151,10 +160,11 @@ class Outline:
             steps.append(line.indent - parent.column)
         if line.key and not line.tokens and line.index + 1 < len(self):
             steps.append(self[line.index + 1].indent - line.column)
-        return any(step > 0 and step != self._step for step in steps) or line.indent % 2 > self._step % 2
+        return any(step > 0 and step != self.step for step in steps) or line.indent % 2 > self.step % 2
 
     @cached_property
-    def _step(self) -> int:
+    def step(self) -> int:
+        """By how much the file usually indents."""
         steps = Counter(below // 2 - above // 2 for above, below in pairwise(self._ranks[:_SAMPLE]))
         return max((step for step in steps if step > 0), key=steps.__getitem__, default=2)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from smllm_core.syntax import line_mistakes, value_mistakes
+from smllm_core.syntax import indentation, line_mistakes, value_mistakes
 from smllm_core.syntax.guess import CLEAN, MARGIN, Drop, Edit, Guess, Trials
 from smllm_core.syntax.holes import ANY_COLUMN, Hole
 from smllm_core.syntax.outline import CLOSERS, Line, Outline
@@ -118,7 +118,7 @@ def _guesses(outline: Outline, refusal: Refusal) -> Iterator[Guess]:
             yield from value_mistakes.unclosed_quote(outline, opening)
         return
     lines = _suspects(outline, opening, here)
-    for mistake in (line_mistakes.merge_conflict, line_mistakes.odd_indentation, value_mistakes.unclosed_quote):
+    for mistake in (line_mistakes.merge_conflict, indentation.odd_indentation, value_mistakes.unclosed_quote):
         for line in lines:
             yield from mistake(outline, line)
     yield from value_mistakes.in_brackets(outline, here, refusal.offset)
@@ -126,13 +126,15 @@ def _guesses(outline: Outline, refusal: Refusal) -> Iterator[Guess]:
         value_mistakes.unclosed_bracket,
         value_mistakes.missing_comma,
         line_mistakes.broken_key,
-        value_mistakes.needs_quotes,
-        line_mistakes.two_values,
     ):
         for line in lines:
             yield from mistake(outline, line)
-    for line in line_mistakes.likeliest_slip_first(outline, lines):
-        yield from line_mistakes.wrong_indentation(outline, line)
+    yield from indentation.slipped_line(outline, lines)
+    for mistake in (value_mistakes.needs_quotes, line_mistakes.two_values):
+        for line in lines:
+            yield from mistake(outline, line)
+    for line in indentation.likeliest_slip_first(outline, lines):
+        yield from indentation.wrong_indentation(outline, line)
     yield from line_mistakes.wrong_kind(outline, here)
 
 

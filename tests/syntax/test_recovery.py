@@ -1,10 +1,35 @@
 """Broken YAML: each mistake is named once, and the rest of the file survives."""
 
+from itertools import product
+
 import pytest
 from yaml_samples import BLOCK, FLOW, data, read
 
 PARTIAL = {...: ...}
 LOST = {"d": "?"}
+SLIPPERY = """\
+meta:
+  smllm: 1
+  events:
+    stop:
+      params:
+        type: object
+        required: [why]
+states:
+  A:
+    on:
+      go: { target: B }
+      stop: B
+      wait: A
+    always:
+      - { target: B }
+      - A
+    entry:
+      params:
+        run: make
+        timeoutSecs: 9
+        cwd: src
+"""
 
 
 @pytest.mark.parametrize(
@@ -67,6 +92,24 @@ def test_a_mistake_is_named(lines, token, words, left, newline):
     states = data(document.root)["states"]
     assert states["A"] == {"p": ["q"], **left, "on": {"go": "B"}}
     assert states["B"] == {"t": "f"}
+
+
+@pytest.mark.parametrize(
+    ("slipped", "shift"),
+    [
+        *product(["smllm: 1", "type: object", "- { target: B }"], [-2, -1, 1, 2]),
+        *product(["stop: B", "timeoutSecs: 9"], [-1, 1, 2]),  # Two to the left, the next line is as likely at fault.
+    ],
+)
+def test_a_slipped_line_is_told_its_own_indentation(slipped, shift):
+    lines = SLIPPERY.split("\n")
+    index = [line.strip() for line in lines].index(slipped)
+    indent = lines[index].index(slipped)
+    lines[index] = " " * (indent + shift) + slipped
+    document = read("\n".join(lines))
+    [problem] = document.problems
+    assert document.source.line(problem.span.start) == index + 1
+    assert problem.message.endswith(f"by {indent} spaces, not {indent + shift}")
 
 
 def test_a_file_indented_with_tabs_is_one_mistake():
