@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from smllm_core.format.place import Place
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Action, Prompt, State, Text
-from smllm_core.syntax.source import Source, Span
+from smllm_core.syntax.source import Source
 
 _CONTEXT = 240
 _MOST_VERBS = 10_000
@@ -28,10 +28,6 @@ _EVENT_FOLLOWS = rf"{_GAP}event\b"
 _NAME_ENDS = (
     rf"[ \t]*+(?:[.,;:!?)/|\r\n]|$)|{_GAP}(?:n?or|with|if|when|once|after|as|depending|based|according(?:ly)?)\b"
 )
-# "…, or reject with the reason", "… and silent if not". A word before an object is a verb: "or reject the plan".
-_ALTERNATIVE = rf"(?:\b(?P<or>n?or|else|otherwise),?|\band|,){_GAP}"
-_CASE_FOLLOWS = rf"{_GAP}(?:if|when|for|n?or|otherwise)\b"
-_PURPOSE_FOLLOWS = rf"{_GAP}(?:for|to|on|instead)\b"
 
 _SENTENCE_END = r"[.!?;][*_)\"']*\s|\n\s*\n|\n[ \t]*(?:[-*+#|]|\d+[.)])"
 _CLAUSE_END = r"[,:(\u2013\u2014]|\s-+\s|\b(?:then|but|so|just|otherwise)\b"
@@ -115,22 +111,6 @@ def mentions(text: str) -> Iterator[Mention]:
         by_host = re.search(_HOST_FIRES if verb[0] == "fire" else r"\bhost\b", words) is not None
         for start, end in names:
             yield Mention(text[start:end], start, end, negated, by_host, verb[0], clause, sentence)
-
-
-def alternatives(text: str) -> Iterator[Span]:
-    """The words that stand like further events in the sentence of a *fire X*.
-
-    Each may also be a verb, so it counts only where the state has just that event, and is never a finding.
-    """
-    for verb in _verbs(text):
-        if not (first := next(_names(text, verb.end()), None)):
-            continue
-        start = first[1]
-        for joint in re.finditer(_ALTERNATIVE, re.split(_SENTENCE_END, text[start : start + _CONTEXT])[0]):
-            word = re.compile(_NAME).match(text, start + joint.end())
-            follows = f"{_NAME_ENDS}|{_PURPOSE_FOLLOWS}" if joint["or"] else _CASE_FOLLOWS
-            if word and (word["mark"] or re.compile(follows).match(text, word.end())):
-                yield Span(*_span(word))
 
 
 def _verbs(text: str) -> Iterator[re.Match[str]]:

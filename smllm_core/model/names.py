@@ -11,7 +11,7 @@ from smllm_core.findings import Location
 from smllm_core.format.place import Place
 from smllm_core.format.shapes import MapOf, Text
 from smllm_core.model.machine import Machine
-from smllm_core.model.mentions import PromptText, alternatives, mentions, own_prompts, prompt_texts
+from smllm_core.model.mentions import PromptText, mentions, own_prompts, prompt_texts
 from smllm_core.model.variables import PARAM_PREFIX, Variables
 from smllm_core.model.words import ENTER_PARAMS
 from smllm_core.syntax.source import Source, Span
@@ -143,11 +143,11 @@ def _in_prose(machine: Machine) -> Iterator[Use]:
             handlers.setdefault(event, set()).add(state.name)
     unfinished = {name for name, state in machine.states.items() if not state.final}
     for prompt, readers in _prompts_with_readers(machine):
-        text, is_obeyed = prompt.text, not readers.isdisjoint(unfinished)
-        found = {Span(each.start, each.end): not (each.negated or each.by_host) for each in mentions(text)}
-        for span, is_order in sorted((dict.fromkeys(alternatives(text), False) | found).items()):
-            name = text[span.start : span.end]
-            if name in handlers and ((is_order and is_obeyed) or not readers.isdisjoint(handlers[name])):
+        is_obeyed = not readers.isdisjoint(unfinished)
+        for mention in mentions(prompt.text):
+            name, span = mention.name, Span(mention.start, mention.end)
+            is_order = is_obeyed and not (mention.negated or mention.by_host)
+            if name in handlers and (is_order or not readers.isdisjoint(handlers[name])):
                 where = (prompt.file, span) if prompt.file else (machine.source, prompt.at.inside(*span).span)
                 yield Use(Name("event", name), *where, "prose")
 

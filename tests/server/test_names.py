@@ -153,22 +153,11 @@ def test_an_event_in_prose_only_where_it_is_fired(editor):
     assert editor.text("bye.md") == FILES["bye.md"]
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        "Fire done if all holds, or %s with the item that failed. Do not drop anything.",
-        "Fire done with your finding, or else %s.",
-        "Fire done if it rings, and %s if not; fire done for one more or %s to stop.",
-        "The desk will fire done, %s or again on its own.",
-        "Fire done when you are, otherwise `%s` it.",
-        "Fire done, or drop the plan. Fire done and drop to idle. Keep it, or drop.",
-    ],
-)
-def test_an_event_that_is_offered_as_the_alternative(editor, words):
+def test_a_word_that_may_be_a_verb_stays(editor):
     at(editor, "dr$0op: Z")
-    editor.save({"enter-B.md": words.replace("%s", "drop")})
+    editor.save({"enter-B.md": "Fire done if it works, or drop for good. Fire done or drop."})
     editor.apply(editor.ask_at_cursor("rename", newName="quit"))
-    assert editor.text("enter-B.md") == words.replace("%s", "quit")
+    assert editor.text("enter-B.md") == "Fire done if it works, or drop for good. Fire done or quit."
 
 
 def test_an_event_in_the_prompts_on_the_way_to_its_state(editor):
