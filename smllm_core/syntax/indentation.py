@@ -42,6 +42,22 @@ def odd_indentation(outline: Outline, line: Line) -> Iterator[Guess]:
     yield Guess(line, span, message, Edit(line.start, end, ""), Drop(line, outline.at(end), 0, ANY_COLUMN))
 
 
+def text_left_its_block(outline: Outline, line: Line) -> Iterator[Guess]:
+    """A line of a `|` or `>` text that is not indented enough. A word or two are likelier a key without its colon."""
+    if line.key or not line.index:
+        return
+    above = outline[line.index - 1]
+    header = next((other for other in (above, *outline.parents(above)) if other.key and other.opens_block), None)
+    if not header or line.indent > header.column:
+        return
+    indent = header.column + outline.step if header is above else outline[header.index + 1].indent
+    if len(line.written.split()) > 2 and not line.dashes:
+        message = f"this line has left the `{header.written[0]}` text above it; indent it by {_spaces(indent)}"
+        for last in dict.fromkeys([line, outline.last_child(line, line.indent - 1)]):
+            drop = Drop(line, last, line.indent, ANY_COLUMN)
+            yield _moved(outline, line, indent, last.end)._replace(message=message, drop=drop)
+
+
 def slipped_line(outline: Outline, lines: list[Line]) -> Iterator[Guess]:
     """One line out of place. Of the moves that could mend it, the one that leaves the most usual layout comes first."""
     moves = [
@@ -51,8 +67,27 @@ def slipped_line(outline: Outline, lines: list[Line]) -> Iterator[Guess]:
         if indent != line.indent and (line.key or line.dashes)
     ]
     for change, line, indent in sorted(moves, key=lambda move: move[0]):
-        if change < 0:
+        if change < 0 and not _repeats_a_key(outline, line, indent):
             yield _moved(outline, line, indent, line.end)
+
+
+def _repeats_a_key(outline: Outline, line: Line, indent: int) -> bool:
+    """Whether the move would join the line, or the one below it, to a map that has its key already."""
+    if line.dashes:
+        return False
+    joining = [line, *([outline[line.index + 1]] if line.index + 1 < len(outline) else [])]
+    keys = {_key(outline, other) for other in joining if other is line or (other.indent == indent and not other.dashes)}
+    for index in reversed(range(max(line.index - 2 * MARGIN, 0), line.index)):
+        above = outline[index]
+        if above.column == indent and above.key and _key(outline, above) in keys:
+            return True
+        if above.indent < indent:
+            break
+    return False
+
+
+def _key(outline: Outline, line: Line) -> str:
+    return outline.text[line.key.start : line.key.end] if line.key else ""
 
 
 def _oddness(outline: Outline, line: Line, indent: int) -> int:

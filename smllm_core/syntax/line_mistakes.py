@@ -10,6 +10,8 @@ from smllm_core.syntax.source import Span
 from smllm_core.wording import quoted
 
 _GLUED_KEY = re.compile(rf"(?:{QUOTED}|[\w.-]++):(?=\S)")
+_BULLET = re.compile(r"[*+\u2010-\u2015\u2022\u2212] ")
+_ODD_SPACE = re.compile(r"[\w.-]++:([^\S \t])")
 _KEY_AND_VALUE = re.compile(r"""[\w.-]++(?= +["'\[{])""")
 _WORD = re.compile(rf"{QUOTED}|[^\s=]+")
 _SIDE_INDENT = re.compile(r"^( *+)[^\s#<=>|]", re.MULTILINE)
@@ -30,6 +32,16 @@ def broken_key(outline: Outline, line: Line) -> Iterator[Guess]:
     whole, drop = Span(line.first, line.value.end), Drop.meant_at(outline, line, line.indent)
     if outline.text.startswith(("//", "/*", ";"), line.first):
         yield Guess(line, whole, "YAML has no such comments; start the line with `#`", Edit(*whole, ""), drop)
+    if outline.text.startswith("```", line.first):
+        message = "this is the fence of a Markdown code block, which is no part of the YAML; remove the line"
+        yield Guess(line, whole, message, Edit(*whole, ""), drop)
+    if _BULLET.match(outline.text, line.first):
+        bullet = Span(line.first, line.first + 1)
+        message = f"`{outline.text[line.first]}` does not start a list item; write `-`"
+        yield Guess(line, bullet, message, Edit(*bullet, "-"), lossless=True).offering("Write `-`")
+    if odd := _ODD_SPACE.match(outline.text, line.first + len(line.dashes), line.end):
+        message = f"this is U+{ord(odd[1]):04X}, which only looks like a space; write a space"
+        yield Guess(line, Span(*odd.span(1)), message, Edit(*odd.span(1), " "), lossless=True).offering("Write a space")
     if re.match(r"-[^\s-]", outline.text[line.first : line.first + 2]):
         dash = Span(line.first, line.first + 1)
         yield Guess(line, dash, "this `-` needs a space after it; add one", Edit(*dash, "- "), drop).offering(
@@ -57,6 +69,22 @@ def broken_key(outline: Outline, line: Line) -> Iterator[Guess]:
             yield Guess(line, Span(start, start + word.end()), message, Edit(start, last.end, "x:"), drop)
 
 
+def missing_dash(outline: Outline, line: Line) -> Iterator[Guess]:
+    """Of a list's first item, which then seems to be a map."""
+    if not line.dashes or not (parent := next(outline.parents(line), None)):
+        return
+    first = outline[parent.index + 1]
+    if (
+        first.key
+        and not first.dashes
+        and parent.column < line.indent
+        and first.indent == line.indent + len(line.dashes)
+    ):
+        dash = Edit(first.start + line.indent, first.first, line.dashes)
+        message = "the first item of this list has no dash; start it with `- `, in line with the other items"
+        yield Guess(first, first.key, message, dash, lossless=True).offering("Add the dash")
+
+
 def _no_colon(word: str) -> str:
     return f"{quoted(word)} is not followed by a colon; write it as `key: value`"
 
@@ -67,7 +95,10 @@ def two_values(outline: Outline, line: Line) -> Iterator[Guess]:
         last = outline.last_child(line, line.column)
         child = outline[min(line.index + 1, last.index)]
         if last.index > child.index and child.tokens and child.indent == outline[child.index + 1].indent:
-            message = f"{quoted(line.written)} is a value, yet more is indented under its key; remove one of the two"
+            message = (
+                f"{quoted(line.written)} is a value, yet more is indented under its key; "
+                "give the lines below a key of their own, or remove one of the two"
+            )
             yield Guess(line, line.value, message, Edit(*line.value, ""))
 
 

@@ -123,8 +123,11 @@ def _guesses(outline: Outline, refusal: Refusal) -> Iterator[Guess]:
             yield from mistake(outline, line)
     yield from value_mistakes.in_brackets(outline, here, refusal.offset)
     for mistake in (
+        value_mistakes.comment_in_brackets,
         value_mistakes.unclosed_bracket,
         value_mistakes.missing_comma,
+        indentation.text_left_its_block,
+        line_mistakes.missing_dash,
         line_mistakes.broken_key,
     ):
         for line in lines:

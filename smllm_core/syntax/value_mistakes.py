@@ -33,6 +33,15 @@ def unclosed_quote(outline: Outline, line: Line) -> Iterator[Guess]:
         yield guess.offering(f"Add the closing `{quote}`", Edit(end, end, quote))
 
 
+def comment_in_brackets(outline: Outline, line: Line) -> Iterator[Guess]:
+    """As in `{ text: Fix issue #12 }`, where the comment takes the closing brace with it."""
+    comment = outline.text[line.value.end : line.end].lstrip()
+    if line.open_brackets and comment.endswith(_closers(line.open_brackets)[-1]):
+        sign = Span(line.end - len(comment), line.end - len(comment) + 1)
+        message = f"a `#` after a space starts a comment, which hides the closing `{comment[-1]}`; {_QUOTE_IT}"
+        yield Guess(line, sign, message, Edit(*sign, "x"))
+
+
 def unclosed_bracket(outline: Outline, line: Line) -> Iterator[Guess]:
     if not line.open_brackets:
         return
@@ -92,6 +101,11 @@ def _unquoted(value: str) -> tuple[int, int, str] | None:
             f"a value that starts with `{value[0]}` is read as a {what}, and this is not one; {_QUOTE_IT}",
         )
     if colon := _COLON.search(value):
+        if re.match(r"[a-z]\w*: ", value):
+            return (
+                *colon.span(),
+                f"a map on its key's line needs braces; put it in `{{ }}`, or if it is text, {_QUOTE_IT}",
+            )
         return *colon.span(), f"a `:` before a space or a line end makes a key, even inside text; {_QUOTE_IT}"
     return None
 

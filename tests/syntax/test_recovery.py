@@ -71,6 +71,14 @@ states:
         ("d: |\n      a\n\t\n      b", "\t", "remove the tab", {"d": "a\n\nb\n"}),
         ("d:\n      - a\n      -b", "-", "needs a space", {"d": ["a", ...]}),
         ("d:\n\te: 1", "\t", "tab", LOST | PARTIAL),
+        ("d: |\n      a\n    b c d\n      e", "b c d", "left the `|` text above it; indent it by 6", LOST | PARTIAL),
+        ("d: >\n    b c d", "b c d", "left the `>` text above it; indent it by 6", LOST | PARTIAL),
+        ("d: { a: Fix issue #12 }", "#", "starts a comment", {"d": {"a": "?"} | PARTIAL}),
+        ("d: a: b", ":", "needs braces", LOST),
+        ("d:\n        a: 1\n      - b: 2", "a", "has no dash", {"d": [{"a": 1}, {"b": 2}]}),
+        *[(f"d:\n      - a\n      {dash} b", dash, "write `-`", {"d": ["a", "b"]}) for dash in "*\u2013\u2022"],
+        ("d:\xa0x", "\xa0", "U+00A0", {"d": "x"}),
+        ("```yaml", "```yaml", "Markdown", PARTIAL),
         ("d:x", ":", "needs a space", PARTIAL),
         ("d x", "d", "not followed by a colon", PARTIAL),
         ("d { a: 1, b: 2 }", "d", "not followed by a colon", PARTIAL),
@@ -110,6 +118,11 @@ def test_a_slipped_line_is_told_its_own_indentation(slipped, shift):
     [problem] = document.problems
     assert document.source.line(problem.span.start) == index + 1
     assert problem.message.endswith(f"by {indent} spaces, not {indent + shift}")
+
+
+def test_no_move_is_advised_that_would_repeat_a_key():
+    [problem] = read("on:\n  go:\n    target: A\n  stop: B\n    target: B\n    reenter: true\n").problems
+    assert "`B` is a value, yet more is indented" in problem.message
 
 
 def test_a_file_indented_with_tabs_is_one_mistake():
