@@ -11,6 +11,12 @@ from smllm_core.syntax.source import Source
 from smllm_core.wording import Speller
 
 MAX_BYTES = 8 * 2**20
+# In double quotes, YAML has made a tab of the `\t` in `prompts\triage.md`.
+_FROM_WINDOWS = str.maketrans(
+    {"\\": "/", "\a": "/a", "\b": "/b", "\x1b": "/e", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t", "\v": "/v"}
+)
+_ENDINGS = ("", ".md", ".json", ".yaml", ".smllm.yaml")
+_DEEPEST_TAIL = 3
 
 
 class Unreadable(NamedTuple):
@@ -106,10 +112,15 @@ class Folder(NamedTuple):
         return self.files.is_folder(self.path / relative)
 
     def nearest(self, relative: str) -> str | None:
-        """The path that a missing one is a misspelling of."""
-        folder, slash, name = relative.rpartition("/")
-        meant = self.files.speller(self.path / (folder + slash)).nearest(name)
-        return folder + slash + meant if meant and meant != name else None
+        """The path that a missing one was meant as: misspelt, written for Windows, or from a folder further up."""
+        steps = relative.translate(_FROM_WINDOWS).removeprefix("./").split("/")
+        folder = "".join(f"{step}/" for step in steps[:-1])
+        names = self.files.names(self.path / folder)
+        meant = next((name for ending in _ENDINGS if (name := steps[-1] + ending) in names), None)
+        if meant := meant or self.files.speller(self.path / folder).nearest(steps[-1]):
+            return folder + meant if folder + meant != relative.removeprefix("./") else None
+        tails = ("/".join(steps[start:]) for start in range(1, len(steps))[-_DEEPEST_TAIL:])
+        return next((tail for tail in tails if tail and isinstance(self.read(tail), Source)), None)
 
 
 def absolute(path: Path) -> Path:

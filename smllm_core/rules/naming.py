@@ -38,6 +38,8 @@ def no_such_state(machine: Machine, owner: Place[Any], rule: str, use: Text) -> 
     if name[:1] in ("#", ".") and (plain := name.rpartition(".")[2].lstrip("#")) in machine.states:
         message = f"{problem}; smllm has no relative or `#id` targets, so write {quoted(plain)}"
         return owner.error(rule, message, use.token, fixes=mends.write(use, plain))
+    if isinstance(use.step, int) and len(words := name.split()) > 1 and all(word in machine.states for word in words):
+        return owner.error(rule, f"{problem}; put a comma between the names", use.token)
     meant = machine.state_speller.nearest(name)
     fixes = mends.write(use, meant)
     if is_state_name(name):

@@ -83,9 +83,9 @@ def described_but_absent(machine: Machine) -> Iterator[Finding]:
             continue
         handled = Speller(state.on)
         for described in descriptions.children():
-            event = described.name
+            event, meant_event = described.name, None
             if not (event in state.on or state.at.unsure("on", event)):
-                meant = handled.nearest(event)
+                meant = meant_event = handled.nearest(event)
                 message = f"this state does not handle {quoted(event)}; {remedy(meant, state.on, 'add it under `on`')}"
                 fixes = mends.rename(described, meant) + mends.remove(described)
                 yield described.warning("FMT-4", message, described.label, fixes=fixes)
@@ -95,6 +95,8 @@ def described_but_absent(machine: Machine) -> Iterator[Finding]:
                     speller = spellers.get(event) or spellers.setdefault(event, Speller(params))
                     meant = speller.nearest(text.name)
                     mend = remedy(meant, params, "declare it under `meta.events`")
+                    if meant_event and not machine.lacks_param(meant_event, text.name):
+                        mend = f"{quoted(meant_event)} has it, so correct the event's name"
                     message = f"{quoted(event)} has no param {quoted(text.name)}; {mend}"
                     fixes = mends.rename(text, meant) + declare_param(machine, event, text.name)
                     yield text.error("FMT-4", message, text.label, fixes=fixes)

@@ -39,6 +39,8 @@ def _check(prompt: Prompt, folder: Folder | None) -> Iterator[Finding]:
             return
         meant = folder.nearest(name) if file.missing else None
         reason = f"does not exist; did you mean {quoted(meant)}?" if meant else file.reason
+        if file.missing and not meant and name.count(" ") > 1 and "/" not in name:
+            reason = "does not exist; if these words are the prompt itself, write `text` in place of `file`"
         create = [Fix(f"Create {quoted(name)}", (), creates=absolute(folder.path / name))] if file.missing else []
         fixes = [*mends.write(prompt.file, meant), *create]
         yield prompt.at.error("FMT-3", f"the prompt file {quoted(name)} {reason}", prompt.file.token, fixes=fixes)

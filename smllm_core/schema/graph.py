@@ -126,7 +126,8 @@ class _Linker:
             elif isinstance(value, dict) and step in value:
                 pointer, value = (*pointer, step), value[step]
             else:
-                keys = list(value) if isinstance(value, dict) else []
+                entries = value.items() if isinstance(value, dict) else ()
+                keys = [key for key, inner in entries if isinstance(inner, dict | list | bool)]
                 return _suggest(step, keys, f"add {quoted(step)} there, or correct the pointer")
             around = self._schemas.get((start.document, pointer), around)
         if not isinstance(value, dict | bool):
