@@ -63,6 +63,9 @@ def _explain(place: Place[Any], record: Record, child: Place[Any]) -> tuple[str,
     unknown = f"{record.noun} has no key {quoted(name)}"
     if name in record.left_out:
         return record.left_out[name], None, mends.remove(child)
+    if name[:1].isspace() and child.key and not child.key.style:
+        odd = f"U+{ord(name[0]):04X}"
+        return f"this line is indented with {odd}, which only looks like a space; indent it with spaces", None, ()
     head, colon, rest = name.partition(":")
     if colon and head in record.keys:
         message = f"YAML reads {quoted(name)} as one key; put a space after the colon: {quoted(f'{head}: {rest}')}"

@@ -142,9 +142,10 @@ def in_brackets(outline: Outline, line: Line, offset: int) -> Iterator[Guess]:
 def _text_in_brackets(text: str, line: Line, index: int) -> Iterator[Guess]:
     tokens = line.tokens
     token = tokens[index]
-    first = index
-    while first and tokens[first - 1][0] not in ("[", "{", ",", ":"):
+    first, depth = index, 0
+    while first and (depth or tokens[first - 1][0] not in ("[", "{", ",", ":")):
         first -= 1
+        depth += (tokens[first][0] in ("}", "]")) - (tokens[first][0] in CLOSERS)
     last, depth = first, 0
     while last < len(tokens) and (depth or last <= index or tokens[last][0] not in ("}", "]", ",")):
         depth = max(depth + (tokens[last][0] in CLOSERS) - (tokens[last][0] in ("}", "]")), 0)

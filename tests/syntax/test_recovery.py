@@ -51,6 +51,7 @@ states:
         ("d: - x", "-", "next line", LOST),
         ("d: { a: ${V} }", "${V}", "cannot hold `{`", LOST),
         ("d: { a: b {x} c, e: 1 }", "b {x} c", "cannot hold `{`", LOST),
+        ("d: { run: [ -f x ] && make }", "[ -f x ] && make", "read as a list", LOST),
         ("d: { a: @x }", "@", "cannot start with", LOST),
         ("d: { a: b c: d }", ":", "comma before `c`", LOST),
         ('d: { a: "b" c: d }', "c", "comma is missing", LOST),
