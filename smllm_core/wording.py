@@ -26,7 +26,11 @@ def listed(words: Collection[str], last: str = "and") -> str:
 
 
 def folded(word: str) -> str:
-    """The word without what people vary freely: letter case, `_` and `-`."""
+    """The word without what people vary freely: letter case and width, `_` and `-`."""
+    if not word.isascii():
+        from unicodedata import normalize
+
+        word = normalize("NFKC", word)
     return word.casefold().replace("_", "").replace("-", "")
 
 

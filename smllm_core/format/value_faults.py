@@ -114,6 +114,8 @@ def _remedy(place: Place[Any]) -> str:
             return "start each item with `- `"
         case Record() | MapOf() | Data() | Typed() if is_string and re.match(r"[\w-]+:\S", text):
             return "put a space after the colon"
+        case Record() | MapOf() | Data() | Typed() if odd := re.match(r"[\w-]+:([^\S \t\r\n])", text):
+            return f"U+{ord(odd[1]):04X} after the colon only looks like a space, so write one"
         case Record() | MapOf() | Data() if isinstance(node, Sequence):
             return "write `key: value` entries without dashes or brackets"
         case Record() if not text and not shape.required:

@@ -57,7 +57,9 @@ def explain(error: ValueError, text: str, tokens: list[Token]) -> Problem:
         return Problem(Span(backslash, min(backslash + 2, len(text))), message)
     # At the end of a line or of the text, the last token before it takes the blame.
     token = next((t for t in reversed(tokens) if t.span.start <= offset and t.text not in ("", "\n")), None)
-    if token is None or re.match(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)", text[offset : offset + 2]):
+    if re.match(r"\r(?!\n)", text[offset : offset + 2]):
+        return Problem(Span(offset, offset + 1), "this line ends in CR alone; save the file with LF or CRLF line ends")
+    if token is None or re.match(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]", text[offset : offset + 1]):
         return Problem(Span(offset, offset + 1), "TOML allows no control character here; remove it")
     if message is _OPEN_STRING:  # tomllib looks past the line's end for a single quote.
         token = next((t for t in tokens if re.fullmatch(r"'[^']*", t.text)), token)

@@ -5,9 +5,11 @@ import random
 import re
 from collections import Counter
 
+import pytest
 from direct_editor import requests_about_all, requests_at, serve
 from fuzzing import rounds
 from restyling import CORRECT, FORMS, slip
+from sandbox import machine
 from yaml_samples import data, mistyped, nodes, read
 
 from smllm_core import check_text
@@ -112,3 +114,16 @@ def test_the_way_of_writing_changes_no_finding():
             for name, way in WAYS.items():
                 assert meaning(way(text), path) == expected, (name, text)
     assert count > 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("id: m", "id:\xa0m", "U+00A0"),
+        ("{ type: final }", "\n    type:\u3000final", "U+3000"),
+        ("initial: Z", "initial: \uff3a", "did you mean `Z`?"),
+    ],
+)
+def test_a_character_that_only_looks_right_is_named(old, new, words):
+    (found,) = check_text(machine().replace(old, new)).findings
+    assert words in found.message

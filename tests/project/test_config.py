@@ -56,6 +56,7 @@ def test_a_config_as_people_save_it(box, text):
         ("a =\nb = 1", 1, "=", "value is missing"),
         ("= 1", 1, "=", "cannot start with `=`"),
         ("a = 2026-02-31", 1, "2026-02-31", "not a real date"),
+        ("a = 1\rb = 2", 1, "\r", "CR alone"),
         ("# \x01", 1, "\x01", "control character"),
         pytest.param("a = " + "9" * 5000, 1, "9" * 5000, "too large", id="long number"),
         pytest.param("a = " + "[" * 5000, 1, "[", "levels deep", id="deep list"),
