@@ -104,8 +104,8 @@ events gets an info, because no agent harness can run it.""",
         "unreadable-machine",
         "A machine file cannot be read.",
         """\
-The file is missing, is no regular file, may not be opened, is not UTF-8, or is larger than 8 MiB. A config's paths
-are relative to the config. This is an error.""",
+The file is missing, is no regular file, may not be opened, is not UTF-8, or is past the size limit. A config's
+paths are relative to the config. This is an error.""",
         _PROJECT | {".smllm/config.toml": f'[machines]\nfiles = [".smllm/{MACHINE_FILE}"]\n'},
         _PROJECT,
     ),
