@@ -6,14 +6,15 @@ from typing import Literal, NamedTuple
 
 from smllm_core.model.graph import reachable, reverse
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import State, Visits
+from smllm_core.model.parts import Command, State, Visits
 from smllm_core.simulator.actions import leaves
+from smllm_core.simulator.move import MOST_ALWAYS
 from smllm_core.simulator.offers import event_offer, fallback_from
 from smllm_core.simulator.sample_params import Sampler
 from smllm_core.simulator.session import Instance, Session
-from smllm_core.simulator.steps import Step
+from smllm_core.simulator.steps import Step, decider
 from smllm_core.simulator.walk import Turn, play
-from smllm_core.simulator.world import SIMULATED_SESSION
+from smllm_core.simulator.world import SIMULATED_SESSION, DryRun
 
 WORK_LIMIT = 100_000
 """How many steps a search may try. One that does much, or has many visits to tell apart, counts as several."""
@@ -70,6 +71,7 @@ class _Search:
         self._sampler = Sampler()
         self._lacking: dict[tuple[str, str], str] = {}  # The param that keeps an event from firing in a state.
         self._seen: set[Hashable] = set()
+        self._failed_at: dict[Hashable, int] = {}  # The fewest `always` states before a guard that was made to fail.
         self.thresholds: dict[str, int] = {}
         for transition in machine.transitions:
             if isinstance(guard := transition.guard, Visits) and guard.state and guard.at_least:
@@ -94,10 +96,11 @@ class _Search:
     def run(self, key: Callable[[Instance], Hashable], *, detours: bool = False) -> list[Step] | None:
         pending: deque[tuple[Session, _Trail | None]] = deque([(SIMULATED_SESSION, None)])
         seen = self._seen = set()
+        is_rough = key == self.rough_key
         while pending:
             session, before = pending.popleft()
             for step in self._steps(session, detours):
-                for turn in self._turns(session, step):
+                for turn in self._turns(session, step, is_rough):
                     after, trail = turn.reply.session, _Trail(turn.step, before)
                     if self._goal in turn.reply.trace.entered:
                         return _steps_of(trail)
@@ -120,21 +123,36 @@ class _Search:
                 return False
         return True
 
-    def _turns(self, session: Session, step: Step) -> Iterator[Turn]:
+    def _turns(self, session: Session, step: Step, is_rough: bool) -> Iterator[Turn]:
         """The step under each run of outcomes that its command guards can have."""
         scripts: deque[tuple[bool, ...]] = deque([()])
         while scripts:
             script = scripts.popleft()
             if self._work_left <= 0:
                 raise _OutOfWork
-            turn = play(self._machine, session, Step(step.event, step.params, script))
+            world = DryRun(decider(script))
+            turn = play(self._machine, session, step, world)
             trace = turn.reply.trace
             parts = trace.guards, trace.entered, trace.prompts, turn.not_run, step.params
             self._work_left -= 1 + sum(map(len, parts)) // _PARTS_OF_A_STEP
             met = tuple(map(bool, turn.step.guards))
-            scripts.extend((*met[:index], False) for index in range(len(script), len(met)))
+            for index in range(len(script), len(met)):
+                if not (is_rough and self._has_failed_before(world.guards[index], session, turn)):
+                    scripts.append((*met[:index], False))
             if turn.reply.ok:
                 yield turn
+
+    def _has_failed_before(self, guard: Command, session: Session, turn: Turn) -> bool:
+        """There may be exponentially many ways through `always` states to a guard, and all go on alike from there."""
+        state, via = [*guard.at.lineage()][-3].name, turn.reply.trace.via
+        if state not in via:
+            return False
+        source = self.rough_key(session.instances[0]) if self.thresholds and session.instances else None
+        mark, depth = (guard, source, turn.reply.session.instances[0].ref), via.index(state)
+        if self._failed_at.get(mark, MOST_ALWAYS) <= depth:
+            return True
+        self._failed_at[mark] = depth
+        return False
 
     def _steps(self, session: Session, detours: bool) -> Iterator[Step]:
         machine = self._machine

@@ -72,6 +72,7 @@ class DryRun:
 
     def __init__(self, passes: Callable[[Command], bool] = lambda _: True) -> None:
         self._passes = passes
+        self.guards: list[Command] = []
         self.outcomes: list[bool] = []
         self.not_run: list[Command] = []
 
@@ -79,6 +80,7 @@ class DryRun:
         if not call.is_guard:
             self.not_run.append(call.command)
             return None
+        self.guards.append(call.command)
         self.outcomes.append(self._passes(call.command))
         return None if self.outcomes[-1] else "exited 1"
 
