@@ -6,7 +6,7 @@ from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State, Transition
 from smllm_core.simulator.actions import guard_text, leaves, run_text
 from smllm_core.simulator.offers import Offer, declared_offer, ref_param
-from smllm_core.simulator.preview import Outcome, action_text, preview_choices, state_block
+from smllm_core.simulator.preview import Outcome, action_text, preview_choices, state_block, with_few_schemas
 from smllm_core.simulator.search import NoWay, find_way
 from smllm_core.simulator.steps import Step
 from smllm_core.simulator.text import param_line
@@ -81,7 +81,7 @@ def _result(out: Markup, machine: Machine, state: State, outcome: Outcome) -> st
 def _describe_offer(out: Markup, offer: Offer, where: str | None = None) -> None:
     out.paragraph(out.bold("Host event" if offer.host else "Event"), out.code(offer.event), where)
     out.paragraph(offer.description and out.text(offer.description))
-    out.items([out.text(param_line(param)) for param in offer.params])
+    out.items([out.text(param_line(param)) for each in with_few_schemas([offer]) for param in each.params])
 
 
 def _shortened(block: str) -> list[str]:

@@ -245,6 +245,26 @@ SHAPES = {
         lambda n: machine(meta=f"sharedActions: [{{ position: after, states: [{each('§S#', n)}] }}]"),
         "AGT-6",
     ),
+    "schemas: parts that are missing": (
+        lambda n: params("p#: { type: json, schema: { $ref: §'s.json%23/$defs/no#' } }", n, s_json=_definitions(n)),
+        "FMT-10",
+    ),
+    "schemas: one faulty file": (
+        lambda n: params(
+            "p#: { type: json, schema: { $ref: §'s.json%23/$defs/d#' } }",
+            n,
+            s_json=_definitions(n)[:-1] + ', "type": 1}',
+        ),
+        "FMT-10",
+    ),
+    "params: described, with no ref": (
+        lambda n: machine(
+            meta="instance: { ref: 1 }",
+            on=f"go: [{each('Z', n)}]",
+            first=f"meta: {{ paramDescriptions: {{ go: {{ {each('§p#: x', n)} }} }} }}",
+        ),
+        "FMT-4",
+    ),
     "prompts: a long one": (lambda n: machine(first="entry: " + say("Do it and then fire §stop. " * n)), None),
     "prompts: wrong events": (
         lambda n: machine(

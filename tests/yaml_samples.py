@@ -133,7 +133,7 @@ _TYPED = [
 def mistyped(text, rng):
     """After one to three slips of the keyboard."""
     for _ in range(rng.choice([1, 1, 2, 3])):
-        at = rng.randrange(len(text) - 1)
+        at = rng.randrange(max(len(text) - 1, 1))
         line_start, line_end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
         text = rng.choice(
             [

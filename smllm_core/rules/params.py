@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from smllm_core.findings import Finding
 from smllm_core.format import mends
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import State
 from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name
 from smllm_core.rules.additions import declare_param
 from smllm_core.rules.naming import illegal_key, remedy
@@ -90,8 +89,10 @@ def described_but_absent(machine: Machine) -> Iterator[Finding]:
                 fixes = mends.rename(described, meant) + mends.remove(described)
                 yield described.warning("FMT-4", message, described.label, fixes=fixes)
             params = machine.events[event].params if event in machine.events else {}
+            may_set_ref = state.may_set_ref_on(event)
             for text in described.children():
-                if machine.lacks_param(event, text.name) and not _may_be_implied(machine, state, event, text.name):
+                may_be_implied = may_set_ref and (text.name == machine.ref.param or machine.ref_unsure)
+                if machine.lacks_param(event, text.name) and not may_be_implied:
                     speller = spellers.get(event) or spellers.setdefault(event, Speller(params))
                     meant = speller.nearest(text.name)
                     mend = remedy(meant, params, "declare it under `meta.events`")
@@ -100,10 +101,6 @@ def described_but_absent(machine: Machine) -> Iterator[Finding]:
                     message = f"{quoted(event)} has no param {quoted(text.name)}; {mend}"
                     fixes = mends.rename(text, meant) + declare_param(machine, event, text.name)
                     yield text.error("FMT-4", message, text.label, fixes=fixes)
-
-
-def _may_be_implied(machine: Machine, state: State, event: str, param: str) -> bool:
-    return (param == machine.ref.param or machine.ref_unsure) and state.may_set_ref_on(event)
 
 
 CHECKS = (

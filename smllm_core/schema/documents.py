@@ -3,7 +3,7 @@
 import os
 import re
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from urllib.parse import unquote
@@ -13,7 +13,7 @@ from smllm_core.schema.drafts import NAMED, Draft
 from smllm_core.schema.faults import Refused, SchemaFault
 from smllm_core.schema.json_text import MAX_DEPTH, JsonFault, Pointer, compact, locate, parse_json
 from smllm_core.syntax.source import Source, Span
-from smllm_core.wording import quoted
+from smllm_core.wording import Speller, quoted
 
 _DATA = ("enum", "const", "default", "examples")
 _parse = lru_cache(maxsize=16)(parse_json)
@@ -27,6 +27,7 @@ class Document:
     source: Source | None
     root: object
     draft: Draft
+    _spellers: dict[Pointer, Speller] = field(default_factory=dict)
     _held: dict[str, bool] = field(default_factory=dict)
 
     @property
@@ -34,6 +35,12 @@ class Document:
         """Its `$id`, if that is absolute."""
         written = self.root.get("$id") if isinstance(self.root, dict) else None
         return written.removesuffix("#") if isinstance(written, str) and is_absolute(written) else None
+
+    def nearest(self, pointer: Pointer, names: Iterable[str], word: str) -> str | None:
+        """Among the names at one place, which many schemas may ask about."""
+        if pointer not in self._spellers:
+            self._spellers[pointer] = Speller(names)
+        return self._spellers[pointer].nearest(word)
 
     def holds(self, text: str) -> bool:
         if text not in self._held:

@@ -11,8 +11,9 @@ from smllm_core.schema.drafts import Draft
 from smllm_core.schema.ecma import ecma_fault
 from smllm_core.schema.json_text import Pointer
 from smllm_core.schema.keywords import keyword_fault, not_a_schema
-from smllm_core.wording import Speller, quoted
+from smllm_core.wording import quoted
 
+_TWINS = {"$defs": "definitions", "definitions": "$defs"}
 _NOT_IN_A_URI = r"[^A-Za-z0-9._~:/?@!$&'()*+,;=%-]|%(?![0-9A-Fa-f]{2})"
 
 
@@ -117,7 +118,8 @@ class _Linker:
                 return start.anchors[fragment]
             if "/" in fragment:
                 return "start the pointer with `#/`"
-            return _suggest(fragment, list(start.anchors), "write a pointer such as `#/$defs/NAME`, or add the anchor")
+            meant = start.document.nearest((*start.pointer, "$anchor"), start.anchors, fragment)
+            return _suggest(fragment, meant, "write a pointer such as `#/$defs/NAME`, or add the anchor")
         around, pointer, value = start, start.pointer, start.written
         for escaped in fragment.split("/")[1:]:
             step = escaped.replace("~1", "/").replace("~0", "~")
@@ -126,9 +128,10 @@ class _Linker:
             elif isinstance(value, dict) and step in value:
                 pointer, value = (*pointer, step), value[step]
             else:
-                entries = value.items() if isinstance(value, dict) else ()
-                keys = [key for key, inner in entries if isinstance(inner, dict | list | bool)]
-                return _suggest(step, keys, f"add {quoted(step)} there, or correct the pointer")
+                entries = value if isinstance(value, dict) else {}
+                keys = (key for key, inner in entries.items() if isinstance(inner, dict | list | bool))
+                meant = _TWINS[step] if _TWINS.get(step) in entries else start.document.nearest(pointer, keys, step)
+                return _suggest(step, meant, f"add {quoted(step)} there, or correct the pointer")
             around = self._schemas.get((start.document, pointer), around)
         if not isinstance(value, dict | bool):
             return "point at a schema, not at a keyword's value"
@@ -158,7 +161,5 @@ def _check_uri(schema: Subschema, keyword: str, text: str) -> None:
         raise schema.document.refuse((*schema.pointer, keyword), problem)
 
 
-def _suggest(word: str, names: list[str], otherwise: str) -> str:
-    twin = {"$defs": "definitions", "definitions": "$defs"}.get(word)
-    meant = twin if twin in names else Speller(names).nearest(word)
+def _suggest(word: str, meant: str | None, otherwise: str) -> str:
     return f"did you mean {quoted(meant)} for {quoted(word)}?" if meant else otherwise

@@ -1,5 +1,7 @@
 """What one state or one event does, without a walk that leads there. The machine may be partial."""
 
+from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import NamedTuple
 
 from smllm_core.model.machine import Machine
@@ -17,9 +19,11 @@ from smllm_core.simulator.actions import (
     transition_list,
 )
 from smllm_core.simulator.engine import view
-from smllm_core.simulator.offers import Offer, event_offer
+from smllm_core.simulator.offers import Offer, event_offer, offers
 from smllm_core.simulator.session import Instance
 from smllm_core.simulator.world import SIMULATED_SESSION, UNKNOWN, DryRun, alone, machine_id, numbered_id
+
+_MOST_SCHEMAS = 20
 
 
 class Outcome(NamedTuple):
@@ -45,11 +49,21 @@ def state_block(machine: Machine, state: State) -> str:
     way_back = "the previous state" if state.fallback else None
     instance = Instance(numbered_id(SIMULATED_SESSION), machine_id(machine), state.name, {}, way_back=way_back)
     reply = view(setup, SIMULATED_SESSION.updated(instance), DryRun())
-    if not (state.final or state.transient):
-        return reply.text
     header, trace = text.header(setup, reply.session, instance), reply.trace
     ending = text.completed(setup, instance) if state.final else []
+    if state.resting:
+        ending = text.event_list(
+            reply.session, with_few_schemas(offer for offer in offers(setup, reply.session) if not offer.host)
+        )
     return text.block(header, text.lines(*trace.failures), text.instructions(*trace.prompts), ending)
+
+
+def with_few_schemas(offered: Iterable[Offer]) -> Iterator[Offer]:
+    """A preview shows only its first lines, and each of thousands of params may repeat one large schema."""
+    numbers = count()
+    for offer in offered:
+        params = [one if next(numbers) < _MOST_SCHEMAS else one._replace(schema=None) for one in offer.params]
+        yield offer._replace(params=params)
 
 
 def preview_choices(machine: Machine, state: State, choices: Choices) -> ChoicesPreview:

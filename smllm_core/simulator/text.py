@@ -85,8 +85,12 @@ def paused_list(setup: Setup, session: Session, most: int | None = None) -> list
 
 
 def events(setup: Setup, session: Session) -> list[str]:
+    return event_list(session, offers(setup, session))
+
+
+def event_list(session: Session, offered: Iterable[Offer]) -> list[str]:
     key = "" if session.key is None else f'session: "{session.key}", '
-    listed = (line for offer in offers(setup, session) if not offer.host for line in offer_lines(offer))
+    listed = (line for offer in offered if not offer.host for line in offer_lines(offer))
     return [f"Fire one event: smllm({{ {key}event, params }})", "<events>", *listed, "</events>"]
 
 

@@ -35,7 +35,7 @@ def damaged(seed, count):
         text = rng.choice(list(FORMS.values()))(path.read_text("utf-8-sig")).removeprefix("\ufeff")
         for damage in rng.choices([swapped, swapped, slip], k=rng.randrange(4)):
             text = damage(text, rng)
-        yield rng, path, mistyped(text, rng) if rng.random() < 0.4 and len(text) > 99 else text
+        yield rng, path, mistyped(text, rng) if rng.random() < 0.4 else text
 
 
 def test_every_span_lies_in_its_text_and_every_format_prints(capsys):

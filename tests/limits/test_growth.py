@@ -2,7 +2,6 @@
 
 import cProfile
 import json
-import pstats
 import re
 from collections import Counter
 
@@ -40,6 +39,8 @@ def test_each_finding_is_reported(box, name):
         "events: one param name",
         "events: into many commands",
         "schemas: parts of one file",
+        "schemas: parts that are missing",
+        "params: described, with no ref",
         "shared: all by all",
         "prompts: one file",
     ],
@@ -48,10 +49,14 @@ def test_parts_that_share_something_do_not_multiply_the_work(box, name):
     def work(size):
         text = save(box, SHAPES[name][0](size))
         with cProfile.Profile() as profile:
-            serve(box.path(MACHINE), text, [("textDocument/documentLink", {})])
-        return pstats.Stats(profile).total_calls
+            serve(
+                box.path(MACHINE),
+                text,
+                [("textDocument/documentLink", {}), next(requests_at(text, len("id: m\ninitial: ")))],
+            )
+        return sum(entry.callcount for entry in profile.getstats())
 
-    _, small, medium, large = map(work, (1, 20, 40, 60))
+    *_, small, medium, large = map(work, (3, 3, 45, 70, 95))  # The first two fill the libraries' caches.
     assert large - medium < 1.1 * (medium - small)
 
 
@@ -64,6 +69,12 @@ def test_a_search_through_many_guards_meets_its_limit(box):
     save(box, SHAPES["transitions: guarded"][0](200))
     way = find_way(analyse_file(box.path(MACHINE), Files()).machine, "B", limit=500)
     assert way.kind == "limit"
+
+
+def test_a_search_gets_past_a_dense_graph_of_always_transitions(box):
+    save(box, SHAPES["states: dense always"][0](400))
+    status, out, err = box.run(f"simulate {MACHINE} --to Far")
+    assert (status, out.endswith(" near go\n"), err) == (0, True, "")
 
 
 def test_a_walk_lists_the_nearest_guards(box):

@@ -17,7 +17,7 @@ from smllm_core.syntax.source import Span
 from smllm_core.wording import listed, quoted
 
 # Names and mentions, in all texts that an earlier state has too. It keeps the lint linear; past it, it is silent.
-_MOST_REREAD = 100_000
+_MOST_REREAD = 20_000
 # How a clause ends when it tells what will happen, or what something else does.
 _NO_ORDER = (
     r"(?:\b(?:will|would|they|that|which|it|we|i|hooks|jobs|checks|tests|timers)|['\u2019]ll"
@@ -70,10 +70,12 @@ class _Reader:
         if is_new := text not in self._names:
             self._names[text] = dict.fromkeys(name for name in fired_names(text) if name not in BUILT_IN_EVENTS)
         for name in self._names[text]:
+            if name in state.on and not machine.is_host_event(name):
+                continue
             self._reread += not is_new
             if self._reread > _MOST_REREAD and not is_new:
                 return
-            if (name in state.on and not machine.is_host_event(name)) or self._in_doubt(state, name):
+            if self._in_doubt(state, name):
                 continue
             offered, near_misses = self._offered(state)
             near = next(near_misses.of(name), None) or miscased_built_in(name)
