@@ -53,6 +53,8 @@ class Inbox:
     def _read(self, stream: BinaryIO) -> None:
         try:
             run(Event(), stream, cast(JsonRPCProtocol, self), None, lambda *_: self._arriving.put(Unparsable))
+        except (OSError, MemoryError, OverflowError, ValueError):
+            pass  # A length that cannot be read leaves no way to find the next message.
         finally:
             self._arriving.put(Closed)
 

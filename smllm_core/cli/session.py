@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from smllm_core.cli.harness import load_setup, resumed, store_errors
 from smllm_core.cli.printing import note, show
 from smllm_core.cli.running import simulator_command
+from smllm_core.report.visible import visible
 from smllm_core.simulator.engine import view
 from smllm_core.simulator.store import SessionFile
-from smllm_core.simulator.text import one_line
 from smllm_core.simulator.world import DryRun
 from smllm_core.wording import quoted
 
@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
         note(f"nothing has been fired in the session {quoted(options.key)} yet")
     if options.audit:
         for entry in saved.audit if saved else ():
-            show(one_line(str(entry)))
+            show(visible(str(entry)))
     else:
         saved = resumed(saved, options.key, options)
         show(view(load_setup(saved), saved.session, DryRun()).text)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from smllm_core.report.visible import visible
 from smllm_core.simulator.diagram import Diagram, Edge, Vertex
-from smllm_core.simulator.text import one_line
 
 
 def graph_text(diagrams: Sequence[Diagram]) -> str:
-    return "\n\n".join("\n".join(_machine(one)) for one in diagrams) or "No state machines are configured."
+    return (
+        "\n\n".join("\n".join(map(visible, _machine(one))) for one in diagrams) or "No state machines are configured."
+    )
 
 
 def _machine(diagram: Diagram) -> Iterator[str]:
@@ -36,4 +38,4 @@ def _destination(vertex: Vertex, edge: Edge) -> str:
 
 
 def _condition(edge: Edge) -> str:
-    return f"  {one_line(edge.condition)}" if edge.condition else ""
+    return f"  {edge.condition}" if edge.condition else ""

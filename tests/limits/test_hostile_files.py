@@ -216,3 +216,13 @@ def test_no_name_forges_a_line(box, form):
 def test_a_gitignore_that_would_backtrack(box):
     box.write({".gitignore": "*a" * 30 + "*b/\n", f"{'a' * 200}/{MACHINE}": "", f"{'a' * 200}b/{MACHINE}": ""})
     assert box.found(".") == [f"{'a' * 200}/{MACHINE} error FMT-1"]
+
+
+def test_no_name_forges_a_line_of_a_graph_or_an_audit(box):
+    state = '"x\\e[2J\\x9b\\x1c"'
+    save(box, machine(f"  {state}: {{ on: {{ go: [{{ target: Z, guard: {run(FORGED)} }}, Z] }} }}", on=f"go: {state}"))
+    for line in ("enter --param stateMachine=m", "go"):
+        box.run(f"fire --session s {line}")
+    for line in ("graph", "graph --format mermaid", "session show s --audit"):
+        out = box.run(line).out
+        assert "2J" in out and not re.search(rf"(?m){CONTROLS}|^(m\.smllm|::error::)", out)

@@ -70,3 +70,7 @@ def test_a_fire_on_a_full_disk_loses_nothing(box):
     assert (done.status, "the session is as it was" in done.err) == (2, True)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
     assert box.run("fire --session s go").status == 0
+
+
+def test_an_impossible_length_ends_the_server_quietly(box):
+    assert box.spawn("smllm-lsp", input=f"Content-Length: {10**30}\r\n\r\n{{}}") == (1, "", "")
