@@ -50,7 +50,7 @@ def _serve() -> int:
     # Whatever a library prints must not get between the messages.
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     # Modules live for good, and the server collects while it is idle. This is for one that never is.
-    gc.set_threshold(1_000_000, 0, 0)
+    gc.set_threshold(200_000, 2, 2)
     from smllm_lsp.server import Server
 
     gc.freeze()

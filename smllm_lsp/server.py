@@ -92,7 +92,7 @@ class Server:
 
     def _tidy_up(self) -> None:
         """Outdated analyses are cycles, which only the collector frees. Between keystrokes, nobody waits for it."""
-        if gc.get_count()[0] > _NEW_OBJECTS and self._inbox.is_empty():
+        if gc.get_count()[0] > _NEW_OBJECTS:
             gc.collect()
 
     def _initialize(self, params: object) -> lsp.InitializeResult:
