@@ -30,7 +30,7 @@ def test_each_finding_is_reported(box, name):
     report = check_file(MACHINE)
     assert rule is None or Counter(found.rule for found in report.findings)[rule] >= size - 1
     diagnostics, _ = serve(box.path(MACHINE), text, requests(files))
-    assert len(diagnostics) == min(len(report.findings), 10_000)
+    assert len(diagnostics) == min(len(report.findings), 10_001)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 
 import pytest
 from direct_editor import requests_about_all, requests_at, serve
@@ -65,7 +66,6 @@ REFUSED = {
     "huge bound": (lambda: with_schema(f"{{ minimum: {HUGE} }}"), "FMT-1", "schema.minimum: the number"),
     "huge bound in a file": (lambda: with_schema("s.json", s_json=f'{{"minimum": {HUGE}}}'), "FMT-10", "too large"),
     "deep schema": (lambda: with_schema("s.json", s_json='{"not":' * 5000), "FMT-10", "levels deep"),
-    "remote schema": (lambda: with_schema("{ $ref: 'https://a.invalid/s' }"), "FMT-10", "fetches nothing"),
     "long pattern": (lambda: with_pattern("(a)" * 90_000), "FMT-4", "too large"),
     "pattern of many classes": (lambda: with_pattern("\\w" * 100_000), "FMT-4", "too large"),
     "deep pattern": (lambda: with_pattern("(" * 5000 + ")" * 5000), "FMT-4", "levels deep"),
@@ -98,6 +98,15 @@ def test_a_file_past_the_size_limit(box):
     written = save(box, "#" * (8 * MIB + 1))
     os.truncate(box.path(MACHINE), 64 * MIB)
     assert_one_error(box, written, "FMT-6", "8 MiB")
+
+
+def test_a_remote_ref_is_never_fetched(box):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        written = save(box, with_schema(f"{{ $ref: 'http://127.0.0.1:{listener.getsockname()[1]}/s.json' }}"))
+        assert_one_error(box, written, "FMT-10", "fetches nothing")
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
 
 
 def too_large(path):

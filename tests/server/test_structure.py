@@ -6,6 +6,7 @@ import shlex
 import pytest
 from cases import whole
 from editor import MACHINE, MODERN
+from fuzzing import SCALE
 from generated import ROOT
 from lsprotocol import types as lsp
 from sandbox import machine
@@ -184,7 +185,7 @@ def test_typing_a_machine_in(editor, box):
     editor.open("")
     for at, character in enumerate(file.read_text("utf-8")):
         editor.edit(at, at, character)
-        if rng.random() < 0.25:
+        if rng.random() < 0.25 * SCALE:
             editor.cursor = rng.choice([at + 1, at + 1, rng.randrange(at + 1)])
             editor.ask_at_cursor(rng.choice(["hover", "completion", "completion", "definition"]))
             editor.ask(rng.choice([*others, "smllm/graph", "smllm/walk"]))

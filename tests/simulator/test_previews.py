@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
+from fuzzing import SCALE
 from machine_text import FINAL, run, say
 
 from smllm_core.files import Files
@@ -71,7 +72,7 @@ def test_a_mistake_that_may_hide_the_way_is_not_called_no_way(project):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_everything_works_whichever_line_is_broken(path):
     chance, lines, ways = random.Random(path.name), path.read_text("utf-8").splitlines(), 0
-    for index, line in enumerate(lines):
+    for index, line in [*enumerate(lines)] * SCALE:
         key = line.partition(":")[0]
         broken = chance.choice(["", line[: chance.randint(0, len(line))], f"{key}: [3, null]", f"{key}: x", f"{key}:"])
         text = "\n".join([*lines[:index], broken, *lines[index + 1 :]])
