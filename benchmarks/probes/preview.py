@@ -1,5 +1,6 @@
 """Prints the CPU milliseconds of a machine's analysis, then of the hover text of its last step, for each round."""
 
+import gc
 import sys
 from pathlib import Path
 from time import process_time
@@ -9,7 +10,9 @@ from smllm_core.project.analysis import analyse_file
 from smllm_lsp.markup import Markup
 from smllm_lsp.previews import describe_state
 
+gc.disable()  # As in the server, garbage waits until the answer is out.
 for _ in range(int(sys.argv[2])):
+    gc.collect()
     start = process_time()
     machine = analyse_file(Path(sys.argv[1]), Files()).machine
     analysed = process_time()
