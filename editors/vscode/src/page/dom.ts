@@ -1,0 +1,39 @@
+// Builds elements. A string child always becomes a text node, never markup.
+
+type Attributes = Record<string, string | number | boolean | null | undefined>;
+type Child = Node | string | null | false | undefined;
+
+export function html<K extends keyof HTMLElementTagNameMap>(tag: K, attributes: Attributes = {}, ...children: Child[]) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg<K extends keyof SVGElementTagNameMap>(tag: K, attributes: Attributes = {}, ...children: Child[]) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === true) element.setAttribute(name, "");
+    else if (typeof value === "string" || typeof value === "number") element.setAttribute(name, String(value));
+  }
+  element.append(...children.filter((child): child is Node | string => Boolean(child)));
+  return element;
+}
+
+const ICONS = {
+  walk: "M4.5 2.5v11l9-5.5z",
+  plus: "M8 3v10M3 8h10",
+  minus: "M3 8h10",
+  fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+  back: "M7 3.5 2.5 8 7 12.5M2.5 8h11",
+  reset: "M3 2.5V6h3.5M3.2 6A5.2 5.2 0 1 1 3 9.5",
+  copy: "M5.5 5.5h8v8h-8zM10.5 3.5v-1h-8v8h1",
+};
+
+/** A toolbar button. Without a caption, its title names it. */
+export function tool(icon: keyof typeof ICONS, title: string, action: () => void, caption?: string) {
+  const picture = svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: ICONS[icon] }));
+  const button = html("button", { type: "button", class: "tool", title }, picture, caption);
+  button.addEventListener("click", action);
+  return button;
+}

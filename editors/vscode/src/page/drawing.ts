@@ -1,0 +1,109 @@
+// One layout as SVG, with the marks of the cursor and of a walk.
+import type { Spot, Walk } from "../protocol";
+import { svg } from "./dom";
+import type { Layout, Point, Rect } from "./layout";
+import type { Arrow, Box, Line } from "./picture";
+import { badge, centre, frame, stroke, texts } from "./shapes";
+
+export interface DrawnState {
+  name: string;
+  at: Rect;
+  element: SVGGElement;
+}
+
+export class Drawing {
+  readonly element = svg("g");
+  readonly states = new Map<string, DrawnState>();
+  private readonly arrows: { arrow: Arrow; element: SVGElement }[] = [];
+  /** Everything that stands for a transition: its lines of text, and its arrow. */
+  private readonly transitions: { id: string; element: SVGElement }[] = [];
+
+  constructor(
+    { start, arrows, boxes }: Layout,
+    private readonly choose: (spot: Spot) => void,
+  ) {
+    if (start) {
+      const { x, y } = centre(start.at);
+      const dot = svg("circle", { class: "head", cx: x, cy: y, r: start.at.width / 2 });
+      this.element.append(svg("g", { class: "arrow agent" }, dot, ...stroke(start.route)));
+    }
+    for (const { arrow, route, label } of arrows) this.addArrow(arrow, route, label);
+    for (const { box, at } of boxes) this.addState(box, at);
+  }
+
+  markCursor(spot: Spot | null): void {
+    for (const { name, element } of this.states.values()) element.classList.toggle("cursor", name === spot?.state);
+    this.markTransitions("cursor", (id) => id === spot?.transition);
+  }
+
+  markWalk(walk: Walk | null): void {
+    const entered = new Set(walk?.turns.flatMap((turn) => turn.entered));
+    const taken = new Set(walk?.turns.flatMap((turn) => turn.taken));
+    for (const { name, element } of this.states.values()) {
+      element.classList.toggle("visited", entered.has(name));
+      element.ariaCurrent = name === walk?.state ? "step" : null;
+    }
+    this.markTransitions("taken", (id) => taken.has(id));
+  }
+
+  /** An arrow that stands for several transitions is marked if any of them is. */
+  private markTransitions(mark: string, applies: (id: string) => boolean): void {
+    for (const { element } of this.transitions) element.classList.remove(mark);
+    for (const { id, element } of this.transitions) if (applies(id)) element.classList.add(mark);
+  }
+
+  /** Fades the arrows that do not touch the state. */
+  private singleOut(name: string | null): void {
+    for (const { arrow, element } of this.arrows) {
+      element.classList.toggle("faded", name !== null && name !== arrow.source && name !== arrow.target);
+    }
+  }
+
+  private addArrow(arrow: Arrow, route: Point[], label: Rect): void {
+    const backing = svg("rect", { class: "backing", ...label, rx: 3 });
+    const parts = [...stroke(route), backing, ...this.lines(arrow.lines, label)];
+    const element = svg("g", { class: `arrow ${arrow.kind}` }, ...parts);
+    this.arrows.push({ arrow, element });
+    for (const { spot } of arrow.lines) if (spot?.transition) this.transitions.push({ id: spot.transition, element });
+    this.element.append(element);
+  }
+
+  private addState(box: Box, at: Rect): void {
+    const { name, kind } = box;
+    const findings = [counted(box.errors, "error"), counted(box.warnings, "warning")].filter(Boolean).join(", ");
+    const element = svg(
+      "g",
+      { class: `state ${kind}`, role: "button", tabindex: -1, "aria-label": findings ? `${name}, ${findings}` : name },
+      svg("title", {}, [name, box.description, findings].filter(Boolean).join("\n")),
+      svg("rect", { class: "ring", x: at.x - 4, y: at.y - 4, width: at.width + 8, height: at.height + 8 }),
+      ...frame(kind, at),
+      ...this.lines(box.lines, at),
+      badge(box, at),
+    );
+    // A missing state has no source of its own, so go to where it is named.
+    const named = this.arrows.find(({ arrow }) => arrow.target === name)?.arrow.lines[0]?.spot;
+    element.addEventListener("click", () => this.choose((kind === "missing" && named) || { state: name }));
+    element.addEventListener("pointerenter", () => this.singleOut(name));
+    element.addEventListener("pointerleave", () => this.singleOut(null));
+    this.states.set(name, { name, at, element });
+    this.element.append(element);
+  }
+
+  private lines(lines: Line[], within: Rect): SVGElement[] {
+    return texts(lines, within).map(({ line: { spot }, element }) => {
+      if (spot?.transition) {
+        element.classList.add("label");
+        element.addEventListener("click", (event) => {
+          event.stopPropagation();
+          this.choose(spot);
+        });
+        this.transitions.push({ id: spot.transition, element });
+      }
+      return element;
+    });
+  }
+}
+
+function counted(count: number, noun: string): string {
+  return count ? `${count} ${noun}${count === 1 ? "" : "s"}` : "";
+}

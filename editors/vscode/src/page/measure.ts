@@ -1,0 +1,21 @@
+// How much room text takes.
+import type { Line } from "./picture";
+
+const canvas = document.createElement("canvas").getContext("2d");
+
+export const heightOf = (line: Line) => (line.style === "name" ? 18 : 15);
+
+export function fontOf({ style }: Line): string {
+  const family = getComputedStyle(document.body).fontFamily;
+  if (style === "name") return `600 13px ${family}`;
+  return style === "condition" || style === "tag" ? `11px ${family}` : `12px ${family}`;
+}
+
+export function sizeOf(lines: Line[]): { width: number; height: number } {
+  const widths = lines.map((line) => {
+    if (!canvas) throw new Error("this browser cannot measure text");
+    canvas.font = fontOf(line);
+    return Math.ceil(canvas.measureText(line.text).width);
+  });
+  return { width: Math.max(0, ...widths), height: lines.reduce((sum, line) => sum + heightOf(line), 0) };
+}

@@ -1,0 +1,130 @@
+// The walk panel. It keeps only the steps; the server plays them all again after each change.
+import type { FromPage, Offer, Step, Turn, Walk } from "../protocol";
+import { html, tool } from "./dom";
+import { offerForm } from "./offer";
+
+export class Walker {
+  /** Undefined while the panel is closed. */
+  private steps: Step[] | undefined;
+  private walk: Walk | null = null;
+  private request = 0;
+  /** A step counts only once the server has accepted it. */
+  private attempt: { steps: Step[]; form: HTMLFormElement } | undefined;
+  private offered = "";
+
+  private readonly where = html("h2", { "aria-live": "polite" });
+  private readonly back = tool("back", "Undo the last step", () => this.play(this.steps?.slice(0, -1)), "Back");
+  private readonly reset = tool("reset", "Start again", () => this.play([]), "Reset");
+  private readonly copy = tool("copy", "Copy the walk as a smllm simulate command", () => this.copyCommand(), "Copy");
+  private readonly copied = html("span", { class: "quiet", role: "status" });
+  private readonly trail = html("ol", { class: "trail", "aria-label": "Steps" });
+  private readonly offers = html("section", { class: "offers", "aria-label": "Events" });
+  private readonly reading = html("section", { class: "reading", "aria-label": "The agent reads", tabindex: 0 });
+  private readonly refusal = html("p", { class: "refusal", role: "alert" });
+  readonly element = html(
+    "fieldset",
+    { class: "walk", "aria-label": "Walk", hidden: true },
+    html("header", {}, this.where, this.copied, this.back, this.reset, this.copy),
+    this.trail,
+    html("div", { class: "columns" }, this.offers, this.reading),
+  );
+
+  constructor(
+    private readonly post: (message: FromPage) => void,
+    private readonly onChange: (walk: Walk | null, steps: Step[] | undefined) => void,
+  ) {}
+
+  get isOpen(): boolean {
+    return this.steps !== undefined;
+  }
+
+  /** Without steps, closes the panel. */
+  play(steps: Step[] | undefined): void {
+    [this.steps, this.attempt, this.element.hidden] = [steps, undefined, !steps];
+    if (steps) {
+      this.replay();
+    } else {
+      this.request++;
+      this.onChange(null, undefined);
+    }
+  }
+
+  replay(): void {
+    const steps = this.attempt?.steps ?? this.steps;
+    if (steps) this.post({ type: "walk", request: ++this.request, steps });
+  }
+
+  receive(request: number, walk: Walk | null): void {
+    if (request !== this.request) return;
+    const [attempt, last] = [this.attempt, walk?.turns.at(-1)];
+    this.attempt = undefined;
+    if (!walk || !last) return;
+    if (attempt && last.error !== null) {
+      this.refusal.textContent = last.error;
+      attempt.form.append(this.refusal);
+      this.refusal.scrollIntoView({ block: "nearest" });
+      this.showReading(last);
+      return;
+    }
+    [this.steps, this.walk] = [attempt?.steps ?? this.steps, walk];
+    this.show(walk, last);
+    this.onChange(walk, this.steps);
+  }
+
+  private show(walk: Walk, last: Turn): void {
+    const hadFocus = document.hasFocus() && this.element.contains(document.activeElement);
+    const state = html("strong", {}, walk.state ?? "idle");
+    this.where.replaceChildren(walk.completed ? "Completed in " : "In ", state);
+    this.back.disabled = this.reset.disabled = !this.steps?.length;
+    this.copied.textContent = "";
+    this.refusal.remove();
+    this.trail.replaceChildren(...walk.turns.map(trailItem));
+    this.trail.scrollLeft = this.trail.scrollWidth;
+    this.showOffers(walk);
+    this.showReading(last);
+    const keptFocus = this.element.contains(document.activeElement) && !document.activeElement?.matches(":disabled");
+    if (hadFocus && !keptFocus) this.offers.querySelector<HTMLElement>("button, summary")?.focus();
+  }
+
+  /** What was typed survives an edit that leaves the offers as they are. */
+  private showOffers({ offers, start, state, turns }: Walk): void {
+    const canChooseStart = turns.length === 1;
+    const key = JSON.stringify([offers, start, state, canChooseStart]);
+    if (key === this.offered) return;
+    this.offered = key;
+    const form = (offer: Offer) => offerForm(offer, (step, from) => this.fire([...(this.steps ?? []), step], from));
+    const [own, builtIn] = [offers.filter((offer) => !offer.builtIn), offers.filter((offer) => offer.builtIn)];
+    const folded = (title: string, forms: HTMLElement[]) => html("details", {}, html("summary", {}, title), ...forms);
+    this.offers.replaceChildren(html("h3", {}, "Events"), ...(own.length ? own : builtIn).map(form));
+    if (own.length && builtIn.length) this.offers.append(folded("Built-in events", builtIn.map(form)));
+    if (canChooseStart) {
+      this.offers.append(folded("Start another way", [offerForm(start, (step, from) => this.fire([step], from))]));
+    }
+    this.offers.scrollTop = 0;
+  }
+
+  private showReading({ text, notRun }: Turn): void {
+    const lines = text.trimEnd().split("\n");
+    const spans = lines.map((line) => html("span", { class: /^<\/?\w+>$/.test(line) && "quiet" }, `${line}\n`));
+    this.reading.replaceChildren(html("h3", {}, "The agent reads"), html("pre", {}, ...spans));
+    if (notRun.length) this.reading.append(html("h3", {}, "A real run would start"), html("pre", {}, notRun.join("\n")));
+  }
+
+  private fire(steps: Step[], form: HTMLFormElement): void {
+    if (this.attempt) return;
+    this.attempt = { steps, form };
+    this.replay();
+  }
+
+  private copyCommand(): void {
+    if (!this.walk) return;
+    this.post({ type: "copy", text: this.walk.command });
+    this.copied.textContent = "Copied";
+  }
+}
+
+/** A step that was accepted can be refused later, after an edit. */
+function trailItem({ step, error }: Turn): HTMLElement {
+  const title = error === null ? step : `${step}\nRefused: ${error}`;
+  return html("li", { title }, html(error === null ? "span" : "del", {}, step));
+}

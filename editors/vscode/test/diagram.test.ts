@@ -1,0 +1,115 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { Editor, SERVER } from "./editor";
+import { FILE, files, MACHINE } from "./machine";
+import { eventually } from "./window";
+
+const editor = new Editor();
+before(async () => {
+  await editor.start();
+  editor.installServer();
+});
+after(() => editor.stop());
+
+test("the diagram and the text follow each other", async () => {
+  const window = await editor.open(editor.folder(files()), FILE);
+  const { panel } = window;
+  await window.editor.getByRole("button", { name: "Show diagram" }).click();
+  await window.state("SHIPPED").waitFor();
+  assert.deepEqual(await panel.locator(".state .name").allTextContents(), ["WORK", "CHECK", "REVIEW", "SHIPPED"]);
+  const dashes = (line: Element) => getComputedStyle(line).strokeDasharray;
+  const kinds = ["agent", "host", "always"].map((kind) => panel.locator(`.scene .${kind} .line`).first());
+  assert.equal(new Set(await Promise.all(kinds.map((line) => line.evaluate(dashes)))).size, 3);
+
+  await window.state("REVIEW").click();
+  await window.cursorIsAt(17, 3);
+  await panel.getByText("otherwise", { exact: true }).click();
+  await window.cursorIsAt(16, 9);
+  await window.goTo(12, 9);
+  await window.state("WORK").and(panel.locator(".cursor")).waitFor();
+  await panel.locator(".label.cursor", { hasText: "done" }).waitFor();
+
+  await window.state("WORK").click();
+  await window.cursorIsAt(10, 3);
+  await eventually(async () => {
+    await panel.getByRole("button", { name: "Fit to view" }).click();
+    await window.press("Tab", "ArrowDown");
+    assert.equal(await panel.locator(".state:focus").getAttribute("aria-label", { timeout: 2000 }), "CHECK");
+  });
+  await window.press("Enter");
+  await window.cursorIsAt(13, 3);
+
+  // Unsaved edits: a finding, a syntax error, then a state whose name looks like markup.
+  const view = () => panel.locator(".scene").getAttribute("transform");
+  const fitted = await view();
+  await panel.getByRole("button", { name: "Zoom out" }).click();
+  await eventually(async () => assert.notEqual(await view(), fitted));
+  const zoomed = await view();
+  await window.goTo(20, 24);
+  await window.type("X");
+  await window.state("SHIPPEDX").and(panel.locator(".missing")).waitFor();
+  await panel.getByRole("button", { name: /^REVIEW, 1 error/ }).waitFor();
+
+  await window.goTo(17, 9);
+  await window.press("Delete");
+  await panel.getByText("last good picture").waitFor();
+  await window.state("REVIEW").waitFor();
+  await window.press("Control+z");
+  await panel.getByText("last good picture").waitFor({ state: "detached" });
+
+  await window.goTo(21, 3);
+  await window.page.keyboard.insertText("<b>x</b>");
+  await window.state("<b>x</b>SHIPPED").waitFor();
+  assert.equal(await panel.locator("b").count(), 0);
+  assert.equal(await view(), zoomed);
+  const policy = await panel.locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content");
+  assert.match(policy ?? "", /^default-src 'none'/);
+  assert.doesNotMatch(policy ?? "", /unsafe/);
+});
+
+test("a walk reaches a final state, and runs no command", async () => {
+  const window = await editor.open(editor.folder(files(MACHINE)), FILE);
+  const { panel } = window;
+  const press = (name: string) => panel.getByRole("button", { name, exact: true }).click();
+  const isIn = (name: string) => window.state(name).and(panel.locator("[aria-current]")).waitFor();
+  const reads = (text: string) => panel.locator(".reading", { hasText: text }).waitFor();
+  await window.showDiagram();
+  await press("Walk");
+  await isIn("WORK");
+  await reads("Do the job, then fire done.");
+
+  await panel.getByLabel("ticket").fill("wrong");
+  await press("done");
+  await panel.getByRole("alert").getByText("ticket").waitFor();
+  await panel.getByLabel("ticket").fill("T7");
+  await panel.getByRole("switch").uncheck();
+  await press("done");
+  await reads("via CHECK");
+  await panel.locator(".label.taken", { hasText: "otherwise" }).waitFor();
+  await isIn("WORK");
+
+  await panel.getByLabel("ticket").fill("T8");
+  await panel.getByRole("switch").check();
+  await press("done");
+  await isIn("REVIEW");
+  await reads("<img src=x> Wait for the review.");
+  await press("approved");
+  await isIn("SHIPPED");
+  await panel.getByRole("heading", { name: "Completed in SHIPPED" }).waitFor();
+
+  await press("Copy");
+  const command = `smllm simulate ${FILE} --guards fail 'done ticket=T7' 'done ticket=T8' approved`;
+  await eventually(async () => assert.equal(await window.page.evaluate(() => navigator.clipboard.readText()), command));
+  const env = { PATH: `${path.dirname(SERVER)}:/usr/bin:/bin` };
+  assert.match(execFileSync("sh", ["-c", command], { cwd: window.folder, env, encoding: "utf8" }), /job › SHIPPED/);
+
+  await press("Back");
+  await isIn("REVIEW");
+  await press("Reset");
+  await isIn("WORK");
+  assert.equal(await panel.locator(".taken").count(), 0);
+  assert(!existsSync(`${window.folder}/ran`));
+});

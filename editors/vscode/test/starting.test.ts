@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { Editor, SERVER, write } from "./editor";
+import { FILE, files, MACHINE } from "./machine";
+import { eventually } from "./window";
+
+const editor = new Editor();
+before(() => editor.start({ trustAll: false }));
+after(() => editor.stop());
+
+test("the server comes from the setting, the .venv or PATH, and not from an untrusted workspace", async () => {
+  const log = `${editor.home}/started`;
+  const server = (name: string) => `#!/bin/sh\necho ${name} >> '${log}'\nexec '${SERVER}'\n`;
+  const started = (...names: string[]) =>
+    eventually(() => assert.deepEqual(readFileSync(log, "utf8").trim().split("\n"), names));
+  const folder = editor.folder({
+    ...files(MACHINE.replace("done: CHECK", "done: CHEKC")),
+    ".vscode/settings.json": '{ "smllm.serverPath": "tools/server" }',
+    "other.yaml": "states: {}\n",
+  });
+  write(folder, { ".venv/bin/smllm-lsp": server("venv"), "tools/server": server("setting") }, 0o755);
+
+  const window = await editor.open(folder, FILE);
+  const { page } = window;
+  await page.locator(".notifications-toasts").getByText("pipx install").first().waitFor();
+  assert(!existsSync(log));
+
+  write(editor.bin, { "smllm-lsp": server("path") }, 0o755);
+  await window.command("smllm: Restart Server");
+  await window.editor.locator(".squiggly-error").waitFor();
+  await started("path");
+
+  await window.command("Workspaces: Manage Workspace Trust");
+  await page.getByRole("button", { name: /^Trust/ }).first().click();
+  await started("path", "setting");
+
+  write(folder, { ".vscode/settings.json": "{}" });
+  await started("path", "setting", "venv");
+});

@@ -1,0 +1,114 @@
+// What a user does and sees in one window.
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+
+/** Only a failing test waits this long. */
+export const PATIENCE = 120_000;
+/** For one try of something that is tried again. */
+export const SOON = { timeout: 10_000 };
+
+/** Tries until nothing is thrown. */
+export async function eventually(attempt: () => unknown): Promise<void> {
+  const deadline = Date.now() + PATIENCE;
+  for (;;) {
+    try {
+      await attempt();
+      return;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(100);
+    }
+  }
+}
+
+export class Window {
+  readonly editor: Locator;
+  readonly lines: Locator;
+  readonly panel: FrameLocator;
+
+  constructor(
+    readonly page: Page,
+    readonly folder: string,
+  ) {
+    this.editor = page.locator(".editor-instance > .monaco-editor").first();
+    this.lines = this.editor.locator(".view-lines").first().locator(".view-line");
+    this.panel = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  /** The lines in sight, with their inlay hints. */
+  async text(): Promise<string> {
+    const read = (all: HTMLElement[]) => all.map((line) => [line.offsetTop, line.textContent] as const);
+    const lines = await this.lines.evaluateAll(read);
+    const ordered = lines.sort(([a], [b]) => a - b).map(([, text]) => text);
+    return ordered.join("\n").replaceAll("\u00a0", " ");
+  }
+
+  shows(text: string): Promise<void> {
+    return eventually(async () => {
+      const shown = await this.text();
+      assert(shown.includes(text), `${JSON.stringify(text)} is not in\n${shown}`);
+    });
+  }
+
+  /** Waits for the status bar's count. */
+  hasErrors(count: number): Promise<void> {
+    const counts = this.page.locator('[id="status.problems"]');
+    return eventually(async () => assert.equal(parseInt(await counts.innerText()), count));
+  }
+
+  async cursorIsAt(line: number, column: number): Promise<void> {
+    await this.page.locator(".statusbar").getByText(`Ln ${line}, Col ${column}`, { exact: true }).waitFor();
+  }
+
+  /** Types into the quick input, and picks the entry. It starts over if the list was not ready, or lost the focus. */
+  async pick(input: string, entry: string | RegExp): Promise<void> {
+    const widget = this.page.locator(".quick-input-widget");
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await widget.locator("input").fill(input, SOON);
+      await widget.locator(".monaco-list-row").getByText(entry, { exact: true }).first().click(SOON);
+    });
+  }
+
+  command(title: string): Promise<void> {
+    return this.pick(`>${title}`, title);
+  }
+
+  async goTo(line: number, column: number): Promise<void> {
+    await this.pick(`:${line}:${column}`, new RegExp(`line ${line}\\b`));
+    await this.cursorIsAt(line, column);
+  }
+
+  async openFile(name: string): Promise<void> {
+    await this.pick(name, name);
+    await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+  }
+
+  /** One character at a time, as a user types. */
+  async type(text: string): Promise<void> {
+    await this.page.keyboard.type(text);
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  /** Chooses a completion. Typing may already have opened a list, so it asks for a fresh one. */
+  async complete(label: string): Promise<void> {
+    const entry = this.page.locator(".suggest-widget.visible .monaco-list-row").getByText(label, { exact: true });
+    await eventually(async () => {
+      await this.press("Escape", "Control+Space");
+      await entry.click(SOON);
+    });
+  }
+
+  async showDiagram(): Promise<void> {
+    await this.page.getByRole("button", { name: "Show Diagram", exact: true }).click();
+    await this.panel.locator(".state").first().waitFor();
+  }
+
+  state(name: string): Locator {
+    return this.panel.locator(".state").filter({ has: this.panel.getByText(name, { exact: true }) });
+  }
+}
