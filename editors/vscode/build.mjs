@@ -2,12 +2,12 @@
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
-const common = { bundle: true, minify: true, metafile: true, outdir: "dist", logLevel: "warning" };
+const common = { bundle: true, minify: true, target: "es2022", metafile: true, outdir: "dist", logLevel: "warning" };
 
 await rm("dist", { recursive: true, force: true });
 const results = await Promise.all([
-  build({ ...common, entryPoints: ["src/host/extension.ts"], platform: "node", target: "node20", external: ["vscode"] }),
-  build({ ...common, entryPoints: { page: "src/page/main.ts" }, target: "chrome122" }),
+  build({ ...common, entryPoints: ["src/host/extension.ts"], platform: "node", external: ["vscode"] }),
+  build({ ...common, entryPoints: { page: "src/page/main.ts" }, target: ["es2022", "chrome122"] }),
 ]);
 
 const inputs = results.flatMap((result) => Object.keys(result.metafile.inputs));

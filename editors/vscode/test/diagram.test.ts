@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
 import { Editor, SERVER } from "./editor";
-import { FILE, files, MACHINE } from "./machine";
+import { FILE, files } from "./machine";
 import { eventually } from "./window";
 
 const editor = new Editor();
@@ -24,23 +24,16 @@ test("the diagram and the text follow each other", async () => {
   const kinds = ["agent", "host", "always"].map((kind) => panel.locator(`.scene .${kind} .line`).first());
   assert.equal(new Set(await Promise.all(kinds.map((line) => line.evaluate(dashes)))).size, 3);
 
-  await window.state("REVIEW").click();
-  await window.cursorIsAt(17, 3);
-  await panel.getByText("otherwise", { exact: true }).click();
-  await window.cursorIsAt(16, 9);
+  await window.moveCursor(17, 3, () => window.state("REVIEW").click());
+  await window.moveCursor(16, 9, () => panel.getByText("otherwise", { exact: true }).click());
   await window.goTo(12, 9);
   await window.state("WORK").and(panel.locator(".cursor")).waitFor();
   await panel.locator(".label.cursor", { hasText: "done" }).waitFor();
-
-  await window.state("WORK").click();
-  await window.cursorIsAt(10, 3);
-  await eventually(async () => {
+  await window.moveCursor(13, 3, async () => {
     await panel.getByRole("button", { name: "Fit to view" }).click();
-    await window.press("Tab", "ArrowDown");
-    assert.equal(await panel.locator(".state:focus").getAttribute("aria-label", { timeout: 2000 }), "CHECK");
+    await window.state("WORK").focus();
+    await window.press("ArrowDown", "Enter");
   });
-  await window.press("Enter");
-  await window.cursorIsAt(13, 3);
 
   // Unsaved edits: a finding, a syntax error, then a state whose name looks like markup.
   const view = () => panel.locator(".scene").getAttribute("transform");
@@ -71,7 +64,7 @@ test("the diagram and the text follow each other", async () => {
 });
 
 test("a walk reaches a final state, and runs no command", async () => {
-  const window = await editor.open(editor.folder(files(MACHINE)), FILE);
+  const window = await editor.open(editor.folder(files()), FILE);
   const { panel } = window;
   const press = (name: string) => panel.getByRole("button", { name, exact: true }).click();
   const isIn = (name: string) => window.state(name).and(panel.locator("[aria-current]")).waitFor();

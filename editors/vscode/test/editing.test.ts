@@ -16,7 +16,7 @@ async function hoverShows(window: Window, line: number, column: number, text: st
   await eventually(async () => {
     await window.goTo(line, column);
     await window.press("Control+k", "Control+i");
-    await window.page.locator(".monaco-hover:visible").getByText(text).waitFor(SOON);
+    await window.page.locator(".monaco-hover:visible").getByText(text).first().waitFor(SOON);
   });
   await window.press("Escape");
 }

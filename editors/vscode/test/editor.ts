@@ -94,7 +94,8 @@ export class Editor {
     const page = await this.browser.newPage({ viewport, permissions: ["clipboard-read", "clipboard-write"] });
     this.page = page;
     page.setDefaultTimeout(PATIENCE);
-    await page.route((url) => url.protocol.startsWith("http") && url.hostname !== "127.0.0.1", (route) => route.abort());
+    const isOutside = (url: URL) => url.protocol.startsWith("http") && url.hostname !== "127.0.0.1";
+    await page.route(isOutside, (route) => route.abort());
     const payload = JSON.stringify([["openFile", `vscode-remote://${new URL(this.address).host}${folder}/${file}`]]);
     await page.goto(`${this.address}?${new URLSearchParams({ folder, payload }).toString()}`);
     const window = new Window(page, folder);
@@ -122,7 +123,8 @@ export function write(folder: string, files: Record<string, string>, mode = 0o64
 }
 
 function onPath(name: string): string {
-  const found = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, name)).find(existsSync);
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const found = folders.map((folder) => path.join(folder, name)).find(existsSync);
   assert(found, `${name} is not on PATH; .ci/install-editors installs it`);
   return found;
 }

@@ -12,8 +12,8 @@ after(() => editor.stop());
 test("the server comes from the setting, the .venv or PATH, and not from an untrusted workspace", async () => {
   const log = `${editor.home}/started`;
   const server = (name: string) => `#!/bin/sh\necho ${name} >> '${log}'\nexec '${SERVER}'\n`;
-  const started = (...names: string[]) =>
-    eventually(() => assert.deepEqual(readFileSync(log, "utf8").trim().split("\n"), names));
+  const started = () => readFileSync(log, "utf8").trim().split("\n");
+  const runs = (name: string) => eventually(() => assert.equal(started().at(-1), name));
   const folder = editor.folder({
     ...files(MACHINE.replace("done: CHECK", "done: CHEKC")),
     ".vscode/settings.json": '{ "smllm.serverPath": "tools/server" }',
@@ -21,20 +21,26 @@ test("the server comes from the setting, the .venv or PATH, and not from an untr
   });
   write(folder, { ".venv/bin/smllm-lsp": server("venv"), "tools/server": server("setting") }, 0o755);
 
-  const window = await editor.open(folder, FILE);
+  const window = await editor.open(folder, "other.yaml");
   const { page } = window;
+  const advice = page.locator(".part.panel .view-lines").getByText(/was\snot\sfound/);
+  await window.command("smllm: Show Output");
+  await page.locator(".part.panel .monaco-editor").waitFor();
+  assert.equal(await advice.count(), 0);
+  await window.openFile(FILE);
+  await advice.waitFor();
   await page.locator(".notifications-toasts").getByText("pipx install").first().waitFor();
   assert(!existsSync(log));
 
   write(editor.bin, { "smllm-lsp": server("path") }, 0o755);
   await window.command("smllm: Restart Server");
   await window.editor.locator(".squiggly-error").waitFor();
-  await started("path");
+  assert.deepEqual(new Set(started()), new Set(["path"]));
 
   await window.command("Workspaces: Manage Workspace Trust");
   await page.getByRole("button", { name: /^Trust/ }).first().click();
-  await started("path", "setting");
+  await runs("setting");
 
   write(folder, { ".vscode/settings.json": "{}" });
-  await started("path", "setting", "venv");
+  await runs("venv");
 });

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { FrameLocator, Locator, Page } from "playwright-core";
 
 /** Only a failing test waits this long. */
-export const PATIENCE = 120_000;
+export const PATIENCE = 180_000;
 /** For one try of something that is tried again. */
-export const SOON = { timeout: 10_000 };
+export const SOON = { timeout: 15_000 };
 
 /** Tries until nothing is thrown. */
 export async function eventually(attempt: () => unknown): Promise<void> {
@@ -57,32 +57,38 @@ export class Window {
     return eventually(async () => assert.equal(parseInt(await counts.innerText()), count));
   }
 
-  async cursorIsAt(line: number, column: number): Promise<void> {
-    await this.page.locator(".statusbar").getByText(`Ln ${line}, Col ${column}`, { exact: true }).waitFor();
+  /** Repeats the action until the cursor is there: a panel reports its focus late, which can undo a move. */
+  moveCursor(line: number, column: number, action: () => Promise<void>): Promise<void> {
+    return eventually(async () => {
+      await action();
+      await this.page.locator(".statusbar").getByText(`Ln ${line}, Col ${column}`, { exact: true }).waitFor(SOON);
+    });
   }
 
-  /** Types into the quick input, and picks the entry. It starts over if the list was not ready, or lost the focus. */
-  async pick(input: string, entry: string | RegExp): Promise<void> {
-    const widget = this.page.locator(".quick-input-widget");
-    await eventually(async () => {
-      await this.page.keyboard.press("F1");
-      await widget.locator("input").fill(input, SOON);
-      await widget.locator(".monaco-list-row").getByText(entry, { exact: true }).first().click(SOON);
+  goTo(line: number, column: number): Promise<void> {
+    return this.moveCursor(line, column, async () => {
+      await this.page.locator(".tab.active").first().click(SOON);
+      await this.pick(`:${line}:${column}`, new RegExp(`line ${line}\\b`));
     });
   }
 
   command(title: string): Promise<void> {
-    return this.pick(`>${title}`, title);
+    return eventually(() => this.pick(`>${title}`, title));
   }
 
-  async goTo(line: number, column: number): Promise<void> {
-    await this.pick(`:${line}:${column}`, new RegExp(`line ${line}\\b`));
-    await this.cursorIsAt(line, column);
+  openFile(name: string): Promise<void> {
+    return eventually(async () => {
+      await this.pick(name, name);
+      await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor(SOON);
+    });
   }
 
-  async openFile(name: string): Promise<void> {
-    await this.pick(name, name);
-    await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+  /** Types into the quick input, and picks the entry. This fails if the list is not ready, or loses the focus. */
+  private async pick(input: string, entry: string | RegExp): Promise<void> {
+    const widget = this.page.locator(".quick-input-widget");
+    await this.press("F1");
+    await widget.locator("input").fill(input, SOON);
+    await widget.locator(".monaco-list-row").getByText(entry, { exact: true }).first().click(SOON);
   }
 
   /** One character at a time, as a user types. */

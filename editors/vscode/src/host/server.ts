@@ -8,6 +8,7 @@ import { locate, type Search } from "./locate";
 export class Server {
   private current: LanguageClient | undefined;
   private wanted = false;
+  private command: string | undefined;
   /** Starts and stops wait here for each other. */
   private queue = Promise.resolve();
   private readonly checked = new vscode.EventEmitter<vscode.Uri>();
@@ -38,7 +39,7 @@ export class Server {
 
   /** For when another program may now be the right one. */
   lookAgain(): void {
-    if (this.wanted) this.restart();
+    if (this.wanted && locate(currentSearch()) !== this.command) this.restart();
   }
 
   restart(): void {
@@ -56,12 +57,8 @@ export class Server {
   }
 
   private async launch(): Promise<void> {
-    const search: Search = {
-      setting: vscode.workspace.getConfiguration("smllm").get("serverPath", "").trim(),
-      folders: (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath),
-      trusted: vscode.workspace.isTrusted,
-    };
-    const command = locate(search);
+    const search = currentSearch();
+    const command = (this.command = locate(search));
     if (!command) {
       this.down.fire();
       void this.explainAbsence(search);
@@ -116,4 +113,12 @@ export class Server {
     const choice = await vscode.window.showErrorMessage(message, ...actions.keys());
     if (choice) actions.get(choice)?.();
   }
+}
+
+function currentSearch(): Search {
+  return {
+    setting: vscode.workspace.getConfiguration("smllm").get("serverPath", "").trim(),
+    folders: (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath),
+    trusted: vscode.workspace.isTrusted,
+  };
 }

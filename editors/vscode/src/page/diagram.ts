@@ -7,8 +7,8 @@ import { centre } from "./shapes";
 import { Viewport } from "./viewport";
 
 export const ZOOM_STEP = 1.25;
-const MOST_STATES = 300;
-const MOST_ARROWS = 900;
+const MOST_STATES = 200;
+const MOST_ARROWS = 600;
 const DIRECTIONS: Partial<Record<string, Point>> = {
   ArrowUp: { x: 0, y: -1 },
   ArrowDown: { x: 0, y: 1 },

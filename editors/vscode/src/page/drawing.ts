@@ -12,7 +12,8 @@ export interface DrawnState {
 }
 
 export class Drawing {
-  readonly element = svg("g");
+  private readonly arrowLayer = svg("g");
+  readonly element = svg("g", {}, this.arrowLayer);
   readonly states = new Map<string, DrawnState>();
   private readonly arrows: { arrow: Arrow; element: SVGElement }[] = [];
   /** Everything that stands for a transition: its lines of text, and its arrow. */
@@ -44,6 +45,8 @@ export class Drawing {
       element.ariaCurrent = name === walk?.state ? "step" : null;
     }
     this.markTransitions("taken", (id) => taken.has(id));
+    // On a shared trunk, the arrow that was taken must be on top.
+    this.arrowLayer.append(...this.arrowLayer.querySelectorAll(":scope > .taken"));
   }
 
   /** An arrow that stands for several transitions is marked if any of them is. */
@@ -65,7 +68,7 @@ export class Drawing {
     const element = svg("g", { class: `arrow ${arrow.kind}` }, ...parts);
     this.arrows.push({ arrow, element });
     for (const { spot } of arrow.lines) if (spot?.transition) this.transitions.push({ id: spot.transition, element });
-    this.element.append(element);
+    this.arrowLayer.append(element);
   }
 
   private addState(box: Box, at: Rect): void {

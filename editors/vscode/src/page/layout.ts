@@ -25,7 +25,6 @@ const OPTIONS = {
   "elk.edgeRouting": "ORTHOGONAL",
   // Going depth first from the start keeps the main path pointing down, and only retries pointing up.
   "elk.layered.cycleBreaking.strategy": "DEPTH_FIRST",
-  "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
   // A long arrow's label stays near the state that it leaves.
   "elk.layered.edgeLabels.centerLabelPlacementStrategy": "TAIL_LAYER",
   "elk.separateConnectedComponents": "false",
@@ -44,7 +43,12 @@ const elk = new ELK({ workerFactory: () => new Worker(workerUrl) });
 export async function layOut({ initial, boxes, arrows }: Picture): Promise<Layout> {
   const ids = new Map(boxes.map(({ name }, index) => [name, `state${index}`]));
   const id = (name: string) => ids.get(name) ?? "";
-  const children: ElkNode[] = boxes.map((box) => ({ id: id(box.name), ...boxSize(box) }));
+  // Arrows that end at one port merge on their way.
+  const end = ({ target, kind, merges }: Arrow) => (merges ? `${id(target)}-${kind}` : id(target));
+  const children: ElkNode[] = boxes.map((box) => {
+    const ports = new Set(arrows.filter(({ target, merges }) => merges && target === box.name).map(end));
+    return { id: id(box.name), ...boxSize(box), ports: [...ports].map((port) => ({ id: port })) };
+  });
   const edges = arrows.map((arrow, index): ElkExtendedEdge => {
     const { width, height } = sizeOf(arrow.lines);
     const layoutOptions = { "elk.edgeLabels.inline": String(arrow.source !== arrow.target) };
@@ -55,7 +59,7 @@ export async function layOut({ initial, boxes, arrows }: Picture): Promise<Layou
     return {
       id: `arrow${index}`,
       sources: [id(arrow.source)],
-      targets: [id(arrow.target)],
+      targets: [end(arrow)],
       labels,
       layoutOptions: { "elk.layered.priority.straightness": isFirst ? "8" : "0" },
     };
@@ -65,7 +69,10 @@ export async function layOut({ initial, boxes, arrows }: Picture): Promise<Layou
     edges.unshift({ id: "begin", sources: ["start"], targets: [id(initial)] });
   }
 
-  const done: ElkNode = await elk.layout({ id: "machine", layoutOptions: OPTIONS, children, edges });
+  // The first is tidier, but too slow for a large machine.
+  const placement = arrows.length <= 120 ? "NETWORK_SIMPLEX" : "SIMPLE";
+  const layoutOptions = { ...OPTIONS, "elk.layered.nodePlacement.strategy": placement };
+  const done: ElkNode = await elk.layout({ id: "machine", layoutOptions, children, edges });
   const nodes = new Map(done.children?.map((node) => [node.id, node]));
   const lines = new Map(done.edges?.map((edge) => [edge.id, edge]));
   return {

@@ -31,9 +31,10 @@ function hold(reason: string): void {
 }
 
 function show(graph: Graph | null): void {
+  const shown = hasGoodPicture ? "This is the last good picture." : "Parts may be missing.";
   if (!graph) hold("There is no machine to read in this file.");
   else if (graph.parses) hold(graph.states.length ? "" : "The machine has no states yet.");
-  else hold(`The file has a syntax error. ${hasGoodPicture ? "This is the last good picture." : "Parts may be missing."}`);
+  else hold(`The file has a syntax error. ${shown}`);
   if (!graph || (!graph.parses && hasGoodPicture)) return;
 
   hasGoodPicture = graph.parses;
@@ -41,7 +42,8 @@ function show(graph: Graph | null): void {
   title.replaceChildren(graph.id, html("span", { class: "quiet" }, `${count} state${count === 1 ? "" : "s"}`));
   walker.replay();
   diagram.draw(graph).catch((error: unknown) => {
-    notice.textContent = `The machine cannot be drawn: ${error instanceof Error ? error.message : "its layout failed"}.`;
+    const reason = error instanceof Error ? error.message : "its layout failed";
+    notice.textContent = `The machine cannot be drawn: ${reason}.`;
   });
 }
 

@@ -25,6 +25,8 @@ export interface Arrow {
   target: string;
   kind: Transition["kind"];
   lines: Line[];
+  /** Shares a trunk with the others of its kind into its target. */
+  merges?: boolean;
 }
 
 export interface Picture {
@@ -35,11 +37,12 @@ export interface Picture {
 
 const LONGEST_NAME = 36;
 const LONGEST_LABEL = 26;
-const CROWD = 5;
+/** From this many arrows into a state, their labels name it; from this many, they merge. */
+const [CROWD, THRONG] = [5, 12];
 
 export function pictureOf({ initial, states }: Graph): Picture {
   const arrows = states.flatMap(arrowsOf);
-  nameCrowdedTargets(arrows);
+  markCrowds(arrows);
   const missing = new Set([...(initial === null ? [] : [initial]), ...arrows.map(({ target }) => target)]);
   for (const { name } of states) missing.delete(name);
   return { initial, arrows, boxes: [...states.map(boxOf), ...[...missing].map(missingBox)] };
@@ -80,13 +83,14 @@ function arrowsOf(state: State): Arrow[] {
   return [...arrows.values()];
 }
 
-/** Many arrows into one state run side by side and are hard to follow, so their labels say where they lead. */
-function nameCrowdedTargets(arrows: Arrow[]): void {
+function markCrowds(arrows: Arrow[]): void {
+  const between = arrows.filter(({ source, target }) => source !== target);
   const counts = new Map<string, number>();
-  for (const { target } of arrows) counts.set(target, (counts.get(target) ?? 0) + 1);
-  for (const { target, lines } of arrows) {
-    const last = lines.at(-1);
-    if (last && (counts.get(target) ?? 0) >= CROWD) last.text += ` → ${shortened(target, LONGEST_LABEL)}`;
+  for (const { target } of between) counts.set(target, (counts.get(target) ?? 0) + 1);
+  for (const arrow of between) {
+    const [last, count] = [arrow.lines.at(-1), counts.get(arrow.target) ?? 0];
+    arrow.merges = count >= THRONG;
+    if (last && count >= CROWD) last.text += ` → ${shortened(arrow.target, LONGEST_LABEL)}`;
   }
 }
 

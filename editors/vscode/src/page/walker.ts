@@ -79,7 +79,7 @@ export class Walker {
     this.copied.textContent = "";
     this.refusal.remove();
     this.trail.replaceChildren(...walk.turns.map(trailItem));
-    this.trail.scrollLeft = this.trail.scrollWidth;
+    this.trail.scrollTop = this.trail.scrollHeight;
     this.showOffers(walk);
     this.showReading(last);
     const keptFocus = this.element.contains(document.activeElement) && !document.activeElement?.matches(":disabled");
@@ -107,7 +107,8 @@ export class Walker {
     const lines = text.trimEnd().split("\n");
     const spans = lines.map((line) => html("span", { class: /^<\/?\w+>$/.test(line) && "quiet" }, `${line}\n`));
     this.reading.replaceChildren(html("h3", {}, "The agent reads"), html("pre", {}, ...spans));
-    if (notRun.length) this.reading.append(html("h3", {}, "A real run would start"), html("pre", {}, notRun.join("\n")));
+    if (!notRun.length) return;
+    this.reading.append(html("h3", {}, "A real run would start"), html("pre", {}, notRun.join("\n")));
   }
 
   private fire(steps: Step[], form: HTMLFormElement): void {
