@@ -37,7 +37,7 @@ test("the server comes from the setting, the .venv or PATH, and not from an untr
   await window.editor.locator(".squiggly-error").waitFor();
   assert.deepEqual(new Set(started()), new Set(["path"]));
 
-  await window.command("Workspaces: Manage Workspace Trust");
+  await page.locator(".statusbar").getByText("Restricted Mode").click();
   await page.getByRole("button", { name: /^Trust/ }).first().click();
   await runs("setting");
 

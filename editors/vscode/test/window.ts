@@ -86,7 +86,7 @@ export class Window {
   /** Types into the quick input, and picks the entry. This fails if the list is not ready, or loses the focus. */
   private async pick(input: string, entry: string | RegExp): Promise<void> {
     const widget = this.page.locator(".quick-input-widget");
-    await this.press("F1");
+    await this.press("Escape", "F1");
     await widget.locator("input").fill(input, SOON);
     await widget.locator(".monaco-list-row").getByText(entry, { exact: true }).first().click(SOON);
   }
