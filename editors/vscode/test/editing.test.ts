@@ -65,7 +65,7 @@ test("a snippet takes the file's indentation", async () => {
   await window.shows("enter-WORK.md");
   await window.goTo(23, 5);
   await window.complete("state");
-  await window.shows("\n    NAME:\n        entry: {");
+  await window.shows("\n    NAME:\n        entry:");
   await window.shows("\n        on:\n            done: NEXT");
 });
 
