@@ -69,3 +69,16 @@ def test_one_slip_that_the_runtime_refuses_adds_no_lint(path):
         found = [(f.level, f.rule) for f in check_text(text, path).findings]
         if any(level == "error" for level, _ in found):
             assert not [rule for _, rule in found if rule.startswith("LINT")], lines[index]
+
+
+def test_an_event_that_is_indented_too_far_adds_no_lint():
+    prompt = "{ type: prompt, params: { text: Then fire quit. } }"
+    states = f"A: {{ entry: {prompt}, on: {{ go: {{ target: B, quit: Z }} }} }}, B: {{ on: {{ quit: Z }} }}"
+    report = check_text(f"id: m\ninitial: A\nmeta: {{ smllm: 1 }}\nstates: {{ {states}, Z: {{ type: final }} }}")
+    assert [found.rule for found in report.findings] == ["FMT-1"]
+
+
+def test_a_misspelt_initial_state_does_not_blame_its_prompt_file(tmp_path):
+    (tmp_path / "enter-REVIEW.md").write_text("Read it.")
+    text = "id: m\ninitial: REVIEW\nmeta: { smllm: 1 }\nstates: { REVIEV: { type: final } }"
+    assert [found.rule for found in check_text(text, tmp_path / "m.smllm.yaml").findings] == ["AGT-5"]

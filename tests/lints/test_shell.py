@@ -1,4 +1,5 @@
 import random
+import re
 import shutil
 import subprocess
 
@@ -70,7 +71,8 @@ def test_only_what_the_shell_refuses_is_unclosed(seed):
         marks = [index for index, character in enumerate(text) if character in "'\"`)}"]
         for index in rng.sample(marks, min(3, len(marks))):
             damaged = text[:index] + text[index + 1 :]
-            assert not scan(damaged).unclosed or refused(damaged), damaged
+            fails_when_run = re.search(r"\$\{\w+[$\\]", damaged)  # dash sees a bad substitution only then.
+            assert not scan(damaged).unclosed or fails_when_run or refused(damaged), damaged
 
 
 @needs_sh

@@ -82,7 +82,7 @@ def _claimed(machine: Machine, folder: Folder) -> set[str]:
     """The files that the machines and configs in the folder may use. Their words tell enough, without parsing them."""
     names = (name for name in folder.files.names(folder.path) if name.endswith((".yaml", ".yml", ".toml")))
     others = (folder.read(name) for name in names if name != machine.source.path.name)
-    claimed = {implied_prompt_name(link.target.value) for link in machine.transitions if link.target}
+    claimed = set(map(implied_prompt_name, machine.state_uses))
     claimed |= set(map(implied_prompt_name, machine.strays.keys)) | machine.strays.words
     files = (action.file for action in machine.actions if isinstance(action, Prompt))
     claimed |= {

@@ -91,6 +91,8 @@ class _Reader:
 
     def _in_doubt(self, state: State, name: str) -> bool:
         machine = self._machine
+        if name in machine.strays.keys:  # As when its entry under `on` is indented too far.
+            return True
         unhandled = name in machine.events and name not in self._handled
         return unhandled or events_in_doubt(machine, state) or state.at.unsure("type") or state.at.unsure("always")
 
