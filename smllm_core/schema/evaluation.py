@@ -159,6 +159,8 @@ class _Check:
             for name, needed in self._keywords.get(keyword, {}).items():
                 if name in self._value and isinstance(needed, list):
                     self._refuse(*missing(needed, self._value))
+                elif name in self._value and keyword == "dependencies":  # It counts no property as evaluated.
+                    self._verdict.refusals += (yield needed, self._value, self._pointer).refusals
                 elif name in self._value:
                     yield from self._apply(needed)
 

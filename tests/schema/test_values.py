@@ -93,3 +93,8 @@ def test_a_pattern_that_would_not_end_refuses_the_value(monkeypatch, schema, val
 )
 def test_a_sample_is_small_and_passes(schema, sample):
     assert SchemaLoader(None).load(schema).sample() == sample
+
+
+def test_dependencies_evaluates_no_property():
+    schema = {"dependencies": {"a": {"properties": {"a": True}}}, "unevaluatedProperties": False}
+    assert refusals(schema, {"a": 1}) == [("", "Unevaluated properties are not allowed ('a' was unexpected)")]
