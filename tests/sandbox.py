@@ -1,5 +1,6 @@
 """A scratch project and home folder in which tests call the command."""
 
+import codecs
 import contextlib
 import io
 import json
@@ -104,7 +105,8 @@ class Sandbox:
     def token(self, entry):
         """The text that an entry's range covers, on its first line."""
         start, end = entry["range"]["start"], entry["range"]["end"]
-        line = self.path(entry["path"]).read_text("utf-8-sig").split("\n")[start["line"] - 1]
+        lines = self.path(entry["path"]).read_bytes().removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
+        line = [*lines, b""][start["line"] - 1].decode().removesuffix("\n")
         return line[start["column"] - 1 : end["column"] - 1 if end["line"] == start["line"] else None]
 
 

@@ -39,9 +39,11 @@ def _check(prompt: Prompt, folder: Folder | None) -> Iterator[Finding]:
             return
         meant = folder.nearest(name) if file.missing else None
         reason = f"does not exist; did you mean {quoted(meant)}?" if meant else file.reason
-        if file.missing and not meant and name.count(" ") > 1 and "/" not in name:
+        is_prose = file.missing and not meant and name.count(" ") > 1 and "/" not in name
+        if is_prose:
             reason = "does not exist; if these words are the prompt itself, write `text` in place of `file`"
-        create = [Fix(f"Create {quoted(name)}", (), creates=absolute(folder.path / name))] if file.missing else []
+        can_create = file.missing and not is_prose and name.isprintable() and "\\" not in name
+        create = [Fix(f"Create {quoted(name)}", (), creates=absolute(folder.path / name))] if can_create else []
         fixes = [*mends.write(prompt.file, meant), *create]
         yield prompt.at.error("FMT-3", f"the prompt file {quoted(name)} {reason}", prompt.file.token, fixes=fixes)
 

@@ -5,6 +5,7 @@ from lsprotocol import types as lsp
 from sandbox import machine
 
 from smllm_core import check_file
+from smllm_core.report.visible import visible
 
 SETTINGS = ".smllm/lint.toml"
 SPARE = machine(states="  SPARE: {}\n")
@@ -22,7 +23,7 @@ def test_every_fix_is_an_action(editor, case):
     editor.open(case.text)
     offered = [action.title for action in actions(editor, EVERYTHING, only=["quickfix"])]
     assert [title for title in offered if not title.startswith("Ignore")] == [
-        fix.title for f in findings for fix in f.fixes
+        visible(fix.title) for f in findings for fix in f.fixes
     ]
 
 

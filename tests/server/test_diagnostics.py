@@ -7,6 +7,7 @@ from lsprotocol import types as lsp
 from sandbox import BROKEN, CONFIG, listing, machine
 
 from smllm_core import check_file
+from smllm_core.report.visible import visible
 
 PROMPTED = whole("states:\n  A: { type: final, entry: { type: prompt, params: { file: words/a.txt } } }\n")
 
@@ -21,9 +22,7 @@ def test_the_findings_of_validate_on_their_tokens(editor, case):
     editor.open(case.text)
     severities = {1: "error", 2: "warning", 3: "info"}
     shown = [(severities[d.severity], d.code, d.message, editor.token(d.range)) for d in editor.diagnostics()]
-    assert shown == [
-        (f.level, f.rule, f.text.replace("\0", "\\x00"), f.location.source[f.location.span]) for f in findings
-    ]
+    assert shown == [(f.level, f.rule, visible(f.text), f.location.source[f.location.span]) for f in findings]
 
 
 def test_they_follow_edits_and_go_with_the_document(editor):
