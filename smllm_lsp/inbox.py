@@ -1,6 +1,7 @@
 """The client's messages, read ahead on a thread, so that the server knows what is still to come."""
 
 from collections import Counter, deque
+from collections.abc import Container
 from queue import SimpleQueue
 from threading import Event, Thread
 from typing import Any, BinaryIO, cast
@@ -42,6 +43,9 @@ class Inbox:
 
     def has_edit(self) -> bool:
         return not self.is_empty() and lsp.TEXT_DOCUMENT_DID_CHANGE in self._counts
+
+    def has_any(self, methods: Container[str]) -> bool:
+        return not self.is_empty() and any(topic in methods for topic in self._counts)
 
     def has_cancellation(self, request: object) -> bool:
         return not self.is_empty() and _cancellation(request) in self._counts

@@ -92,7 +92,7 @@ class Server:
 
     def _tidy_up(self) -> None:
         """Outdated analyses are cycles, which only the collector frees. Between keystrokes, nobody waits for it."""
-        if gc.get_count()[0] > _NEW_OBJECTS:
+        if gc.get_count()[0] > _NEW_OBJECTS and not self._inbox.has_any(REQUESTS):
             gc.collect()
 
     def _initialize(self, params: object) -> lsp.InitializeResult:
