@@ -88,5 +88,6 @@ def against_the_limit(folder: Path) -> Iterator[AgainstBase]:
 def preview(folder: Path) -> Iterator[AgainstBase]:
     [path] = write_machines(folder, 1, 6016)
     lines = run([tools.PYTHON, tools.PROBES / "preview.py", path, "21"]).output.strip().splitlines()
-    analysis, hover = map(median, zip(*(map(float, line.split()) for line in lines), strict=True))
-    yield AgainstBase("Preview of the last of 500 states, with its way in", hover, "checking that machine", analysis)
+    analysis, block, hover = map(median, zip(*(map(float, line.split()) for line in lines), strict=True))
+    yield AgainstBase("Preview of the last of 500 states", block, "checking that machine", analysis, 0.1)
+    yield AgainstBase("Its hover, with the search for the way in", hover, "checking that machine", analysis)

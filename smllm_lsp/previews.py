@@ -110,9 +110,10 @@ def _way_in(out: Markup, machine: Machine, state: State) -> str:
 
 
 def _step(out: Markup, step: Step) -> str:
-    results = ", ".join("passes" if passed else "fails" for passed in step.guards)
     shown = out.code(str(step) if step.event == "enter" else step.event)
-    return f"{shown} (guard {results})" if results else shown
+    if all(step.guards):
+        return f"{shown} (guards pass)" if step.guards else shown
+    return f"{shown} (guards: {', '.join('pass' if passed else 'fail' for passed in step.guards)})"
 
 
 def _way_out(out: Markup, machine: Machine, state: State, choices: Choices) -> str:

@@ -1,4 +1,4 @@
-"""Prints the CPU milliseconds of a machine's analysis, then of the hover text of its last step, for each round."""
+"""Prints, for each round, the CPU milliseconds of an analysis, of a far state's preview and of its hover."""
 
 import gc
 import sys
@@ -7,6 +7,7 @@ from time import process_time
 
 from smllm_core.files import Files
 from smllm_core.project.analysis import analyse_file
+from smllm_core.simulator.preview import state_block
 from smllm_lsp.markup import Markup
 from smllm_lsp.previews import describe_state
 
@@ -17,8 +18,10 @@ for _ in range(int(sys.argv[2])):
     machine = analyse_file(Path(sys.argv[1]), Files()).machine
     analysed = process_time()
     assert machine
-    out = Markup(True)
-    describe_state(out, machine, list(machine.states.values())[-2])
+    state, out = list(machine.states.values())[-2], Markup(True)
+    assert "<events>" in state_block(machine, state)
     previewed = process_time()
+    describe_state(out, machine, state)
+    hovered = process_time()
     assert "more steps" in str(out.content()), "the preview found no way in"
-    print((analysed - start) * 1000, (previewed - analysed) * 1000)
+    print((analysed - start) * 1000, (previewed - analysed) * 1000, (hovered - previewed) * 1000)

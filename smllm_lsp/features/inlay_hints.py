@@ -33,7 +33,7 @@ def _hints(machine: Machine) -> Iterator[tuple[Place[Any], str, str, Source | No
             yield state.at, file.path.name, "This file is the state's prompt, because its entry has none.", file
         for event, choices in state.on.items():
             if machine.is_host_event(event):
-                yield choices.at, "host", "Only the host fires this event.", None
+                yield choices.at, "(host)", "Only the host fires this event.", None
             if event in machine.ref_events and not (event in machine.events and ref in machine.events[event].params):
                 yield (
                     choices.at,

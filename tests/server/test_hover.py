@@ -80,7 +80,7 @@ def test_a_state(editor, marked):
     ("marked", "pieces"),
     [
         ("  CH$0ECK:", ["left at once", "**If** `git diff --quiet` passes: → `WORK`", "**Otherwise:** → `WAIT`"]),
-        ("[WA$0IT]", ["Be patient.", "`enter` → `done` (guard passes, fails)", "`checked` (host) → `END`"]),
+        ("[WA$0IT]", ["Be patient.", "`enter` → `done` (guards: pass, fail)", "`checked` (host) → `END`"]),
         ("  E$0ND:", ["· final", "Say goodbye.\n</instructions>\nCompleted ticket i-000001.", "→ `checked`"]),
         (
             "      do$0ne:\n        -",

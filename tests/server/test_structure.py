@@ -85,7 +85,7 @@ def test_folding(opened):
 
 def test_inlay_hints(opened):
     ref, prompt, host = opened.ask("inlayHint", range=EVERYTHING)
-    assert [(hint.position.line + 1, hint.label) for hint in (ref, host)] == [(12, "(ref)"), (17, "host")]
+    assert [(hint.position.line + 1, hint.label) for hint in (ref, host)] == [(12, "(ref)"), (17, "(host)")]
     assert (prompt.label[0].value, opened.name(prompt.label[0].location.uri)) == ("enter-B.md", "enter-B.md")
     assert len(opened.ask("inlayHint", range=EVERYTHING | {"start": {"line": 16, "character": 0}})) == 1
 
