@@ -93,7 +93,8 @@ class Files:
 
     def _note(self, path: Path) -> Path:
         path = absolute(path)
-        if self._buffers and path not in self.seen:
+        # Most looks are for a `.smllm` folder that is not there, and following links is the dear part of one.
+        if self._buffers and path not in self.seen and os.path.isdir(os.path.dirname(path)):
             self.real[path] = Path(identity(path))
         self.seen.add(path)
         return path
