@@ -22,10 +22,6 @@ _TOKEN = r"""(?sx)
 """
 
 
-def sample_text(pattern: str) -> str | None:
-    return next(sample_texts(pattern), None)
-
-
 def sample_texts(pattern: str, at_least: int = 0) -> Iterator[str]:
     """Texts that the pattern matches, the most natural first."""
     bare = re.sub(r"(?s)(\\.)|\s+|#[^\n]*", r"\1", pattern) if re.match(r"\(\?[A-Za-z]*x", pattern) else pattern

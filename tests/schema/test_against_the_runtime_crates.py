@@ -12,7 +12,7 @@ from smllm_core.schema.json_text import JsonFault, compact, parse_json
 from smllm_core.schema.loader import Schema, SchemaLoader
 from smllm_core.schema.pattern import matches, pattern_fault
 from smllm_core.schema.plain_pattern import is_plain
-from smllm_core.schema.samples import sample_text
+from smllm_core.schema.samples import sample_texts
 
 DRAFT_07 = "http://json-schema.org/draft-07/schema#"
 NAMES = ["a", "b", "enum", "x/y"]
@@ -137,7 +137,7 @@ def test_each_refused_pattern_has_advice_and_a_range_inside_it():
 def test_nearly_every_pattern_gets_a_sample_that_it_matches():
     pieces = [piece for piece in RUST_PIECES if piece not in ("^", "$", r"\z", r"\b")]
     valid = [f"^(?:{pattern})$" for pattern in patterns(3, pieces, 400) if rust_accepts(pattern)]
-    samples = {pattern: text for pattern in valid if (text := sample_text(pattern)) is not None}
+    samples = {pattern: text for pattern in valid if (text := next(sample_texts(pattern), None)) is not None}
     assert len(samples) > 0.95 * len(set(valid))
     assert all(matches(pattern, text) for pattern, text in samples.items())
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from smllm_core.schema.pattern import matches, pattern_fault
-from smllm_core.schema.samples import sample_text
+from smllm_core.schema.samples import sample_texts
 
 
 @pytest.mark.parametrize(
@@ -90,4 +90,4 @@ print(*{"pydantic_core", "jsonschema", "regex"} & set(sys.modules))
     ],
 )
 def test_a_sample_is_short_and_natural(pattern, text):
-    assert sample_text(pattern) == text
+    assert next(sample_texts(pattern), None) == text
