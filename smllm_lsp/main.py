@@ -1,6 +1,7 @@
 """The `smllm-lsp` command."""
 
 import gc
+import linecache
 import os
 import sys
 from argparse import SUPPRESS
@@ -53,5 +54,6 @@ def _serve() -> int:
     gc.set_threshold(200_000, 2, 2)
     from smllm_lsp.server import Server
 
+    linecache.clearcache()  # attrs leaves there the source of each protocol type's methods.
     gc.freeze()
     return Server(sys.stdin.buffer, output).serve()
