@@ -54,12 +54,13 @@ def value_candidates(machine: Machine | None, place: Place[Any], typed: str) -> 
     listed = {item.value for item in place.parent.children() if isinstance(item.value, str)} if place.parent else set()
     match place.shape:
         case Word(words=words) | Text(words=words) if words:
-            return [Candidate(word, "word", doc) for word, doc in words.items()]
+            fitting = [word for word in words if word != "setRef" or _may_set_ref(_outer(place, 1))]
+            return [Candidate(word, "word", words[word]) for word in fitting]
         case Flag():
             return [Candidate("true", "constant"), Candidate("false", "constant")]
         case Whole() if place.name == "smllm":
             return [Candidate("1", "constant")]
-        case Typed(bare=bare, variants=variants) if place.name == "actions" and event_above(place):
+        case Typed(bare=bare, variants=variants) if _may_set_ref(place):
             return [Candidate(word, "word", variants[word].doc) for word in bare]
         case Text(role="state") if machine:
             taken = listed if place.name == "states" else set()
@@ -91,6 +92,10 @@ def _ruled_out(record: Record, place: Place[Any]) -> tuple[str, ...]:
     if record is PARAM and type:
         return ("enum", "pattern") if type == "json" else ("schema",)
     return record.one_of if any(name in place.value for name in record.one_of) else ()
+
+
+def _may_set_ref(action: Place[Any]) -> bool:
+    return action.name == "actions" and bool(event_above(action))
 
 
 def _outer(place: Place[Any], levels: int) -> Place[Any]:

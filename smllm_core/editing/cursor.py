@@ -12,6 +12,7 @@ from smllm_core.format.check import check_shape
 from smllm_core.format.edits import in_flow
 from smllm_core.format.machine import MACHINE
 from smllm_core.format.place import Place
+from smllm_core.format.shapes import Text
 from smllm_core.syntax import layout
 from smllm_core.syntax.outline import CLOSERS, QUOTED, Outline
 from smllm_core.syntax.parser import parse
@@ -21,6 +22,7 @@ from smllm_core.syntax.tree import Document, Mapping, Scalar
 MARKER = "\ue000"  # A private-use character, which is as good as a letter to YAML.
 
 _LONGEST_WORD = 300
+_MAY_HOLD_SPACES = ("state", "prompt", "schema", "folder")
 _WORD_START = re.compile(r"""[^\s,\[\]{}"']*\Z""")
 _WORD_END = re.compile(r"""(?:[^\s,\[\]{}"':\\]|\\(?!")|:(?=[^\s,\[\]{}"']))*""")
 _COLON = re.compile(r"""["']?[ \t]*:(?![^\s,\[\]{}"'])""")
@@ -91,8 +93,19 @@ def cursor_at(source: Source, offset: int, broken: bool) -> Cursor:
         if isinstance(place.node, Mapping) and not _is_in_brackets(place):
             key = KeySlot(place, place.node.entries[MARKER].key, has_colon, space, separator)
         elif isinstance(place.node, Scalar):
-            value = ValueSlot(place, place.node.text == MARKER, space, separator, finished + ending)
+            earlier = "" if touches else _earlier_words(place)
+            word = Span(word.start - len(earlier), word.end)
+            value = ValueSlot(place, place.node.text == earlier + MARKER, space, separator, finished + ending)
     return Cursor(word, key, value)
+
+
+def _earlier_words(place: Place[Any]) -> str:
+    """What stands before the marker in a name or a path, which may hold spaces, if it is written as it is read."""
+    node, shape = place.node, place.shape
+    if not (isinstance(node, Scalar) and isinstance(shape, Text) and shape.role in _MAY_HOLD_SPACES):
+        return ""
+    is_verbatim = place.document.source[node.span] == node.style + node.text + node.style
+    return node.text.removesuffix(MARKER) if is_verbatim and node.text.endswith(MARKER) else ""
 
 
 def _is_in_brackets(place: Place[Any]) -> bool:

@@ -61,7 +61,10 @@ def expanded(editor, text, item):
         (in_state("    on:\n      go:\n        $0"), TRANSITION),
         (in_state("    type: $0"), ["atomic", "final"]),
         (in_state("    meta: { entryPoint: $0 }"), ["true", "false"]),
-        (in_state("    entry:\n      - type: pro$0"), ["prompt", "command", "setRef"]),
+        (in_state("    entry:\n      - type: pro$0"), ["prompt", "command"]),
+        (in_state("    always: { actions: { type: $0 } }"), ["prompt", "command"]),
+        (in_state("    on: { go: { actions: { type: $0 } } }"), ["prompt", "command", "setRef"]),
+        (in_state("    on: { go: { actions: [{ type: $0 }] } }"), ["prompt", "command", "setRef"]),
         (in_state("    on: { go: { guard: { type: $0"), ["command", "visits"]),
         (in_state("    on: { go: { actions: $0 } }"), ["setRef"]),
         (in_state("    entry: $0"), []),
@@ -241,6 +244,27 @@ def test_a_basic_client_gets_no_snippets_and_no_new_kinds(basic):
 def test_paths(editor, action, labels):
     editor.save({"a.md": "", "s.json": "", "sub/b c.txt": "", ".git/x": ""})
     assert [item.label for item in items(editor, in_state(f"    entry: {action}"))] == labels
+
+
+@pytest.mark.parametrize(
+    ("line", "label", "finished"),
+    [
+        ("entry: { type: prompt, params: { file: my prompts/$0 } }", "my prompts/a b.md", "file: my prompts/a b.md }"),
+        ("entry: { type: prompt, params: { file: 'my prompts/a $0' } }", "my prompts/a b.md", "'my prompts/a b.md' }"),
+        ("entry: { type: command, params: { run: a, cwd: my p$0 } }", "my prompts/", "cwd: my prompts/ }"),
+        ("on: { go: In Re$0 }", "In Review", "{ go: In Review }"),
+        ('on: { go: "In $0" }', "In Review", '{ go: "In Review" }'),
+    ],
+)
+def test_a_name_or_path_with_spaces_is_completed_as_a_whole(editor, line, label, finished):
+    editor.save({"my prompts/a b.md": ""})
+    text = in_state(f"    {line}\n  In Review: {{}}")
+    [item] = [item for item in items(editor, text) if item.label == label]
+    assert finished in expanded(editor, editor.text(), item)
+
+
+def test_no_completion_cuts_through_an_escape(editor):
+    assert not items(editor, in_state("    on: { go: '''In $0' }"))
 
 
 def test_schema_paths(editor):
