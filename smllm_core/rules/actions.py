@@ -66,13 +66,13 @@ def _one_string(command: Command) -> mends.Fixes:
     elif any(_SCRIPT_FLAG.fullmatch(word) for word in words):
         return ()  # The outer shell would paste the variable's text into a script.
     else:
-        script = " ".join(map(_shell_word, words))
+        script = " ".join(map(shell_word, words))
     return edits.suggestion("Make `run` one string", edits.set_value(command.arguments, script))
 
 
-def _shell_word(word: str) -> str:
+def shell_word(word: str) -> str:
     """Quoted so that only our variables expand."""
-    if not _VARIABLE.search(word):
+    if not re.search(r"\$\{?SMLLM_", word):
         return shlex.quote(word)
     return '"' + re.sub(r'["`\\]|\$(?!\{?SMLLM_)', r"\\\g<0>", word) + '"'
 

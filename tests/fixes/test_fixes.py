@@ -69,6 +69,11 @@ SUGGESTED = [
     (entry("{ params: { run: make } }"), "make }", "make }, type: command"),
     (command("run: make, timeoutSecs: 0"), ", timeoutSecs: 0", ""),
     (command("run: [echo, a b, x$SMLLM_ID]"), "[echo, a b, x$SMLLM_ID]", '''echo 'a b' "x$SMLLM_ID"'''),
+    (
+        command("run: [cp, $SMLLM_REF, '${SMLLM_REF}.bak']"),
+        "[cp, $SMLLM_REF, '${SMLLM_REF}.bak']",
+        """'cp "$SMLLM_REF" "${SMLLM_REF}.bak"'""",
+    ),
     (param("p: { schema: {} }"), "schema: {}", "schema: {}, type: json"),
     (param("p: { type: json, schema: true }"), "true", '"true"'),
     (param("p: { type: string, optional }"), "string, optional", '"string, optional"'),

@@ -9,6 +9,7 @@ from smllm_core.format.place import Place, Token
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Text
 from smllm_core.model.script import script_index
+from smllm_core.rules.actions import shell_word
 from smllm_core.rules.lints.dropped_by_yaml import dropped_negation
 from smllm_core.rules.rule import Rule, example
 from smllm_core.syntax.tree import Sequence
@@ -106,8 +107,4 @@ def _join(run: Place[list[Text]]) -> Edits:
 
 
 def _for_the_shell(word: str) -> str:
-    import shlex
-
-    if "${SMLLM_" in word:
-        return '"' + re.sub(r'["`\\]|\$(?!\{SMLLM_)', r"\\\g<0>", word) + '"'
-    return word if word in _OPERATORS else shlex.quote(word)
+    return word if word in _OPERATORS else shell_word(word)
