@@ -81,7 +81,9 @@ class Files:
 
     def is_folder(self, path: Path) -> bool:
         path = self._note(path)
-        return self._folders.setdefault(path, os.path.isdir(path))
+        if path not in self._folders:
+            self._folders[path] = os.path.isdir(path)
+        return self._folders[path]
 
     def agrees_with(self, later: "Files") -> bool:
         """Whether a later look gives every answer that this one gave."""

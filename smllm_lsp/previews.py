@@ -32,7 +32,7 @@ def describe_state(out: Markup, machine: Machine, state: State) -> None:
         out.paragraph(out.bold("Ways out:"))
         out.items(ways)
     if state.always:
-        describe_outcomes(out, machine, state, state.always)
+        describe_choices(out, machine, state, state.always)
 
 
 def describe_event(out: Markup, machine: Machine, name: str) -> None:
@@ -51,13 +51,9 @@ def describe_param(out: Markup, machine: Machine, event: str, name: str) -> None
 
 
 def describe_choices(out: Markup, machine: Machine, state: State, choices: Choices) -> None:
-    if offer := preview_choices(machine, state, choices).offer:
+    offer, outcomes = preview_choices(machine, state, choices)
+    if offer:
         _describe_offer(out, offer, f"in {out.code(state.name)}")
-    describe_outcomes(out, machine, state, choices)
-
-
-def describe_outcomes(out: Markup, machine: Machine, state: State, choices: Choices) -> None:
-    outcomes = preview_choices(machine, state, choices).outcomes
     for index, outcome in enumerate(outcomes[:_MOST_OUTCOMES]):
         result = _result(out, machine, state, outcome)
         if outcome.guard:

@@ -10,7 +10,7 @@ from smllm_core.cli.printing import note, show, show_json, show_replay, show_tur
 from smllm_core.cli.running import machine_at, simulator_command
 from smllm_core.model.machine import Machine
 from smllm_core.simulator.search import NoWay, find_way
-from smllm_core.simulator.steps import Step, parse_step, simulate_command, with_enter
+from smllm_core.simulator.steps import Step, decider, parse_step, simulate_command, with_enter
 from smllm_core.simulator.walk import play
 from smllm_core.simulator.world import SIMULATED_SESSION, DryRun, World
 from smllm_core.wording import listed, quoted
@@ -83,7 +83,7 @@ def _real_run() -> World:
 
 
 def _scripted(outcomes: Iterator[bool]) -> World:
-    return DryRun(lambda _: next(outcomes, True))
+    return DryRun(decider(outcomes))
 
 
 def _play(machine: Machine, steps: Iterable[tuple[str, Step]], world: Callable[[], World], as_json: bool) -> int:

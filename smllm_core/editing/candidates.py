@@ -107,11 +107,12 @@ def _part(name: str, kind: Kind, part: State | Event | Param | None) -> Candidat
 
 
 def _events(machine: Machine, place: Place[Any]) -> Iterable[str]:
-    handled = dict.fromkeys(event for state in machine.states.values() for event in state.on)
     if place.name == "on":
-        return [name for name in {**machine.events, **handled} if name not in BUILT_IN_EVENTS]
+        return [
+            name for name in dict.fromkeys([*machine.events, *machine.handled_events]) if name not in BUILT_IN_EVENTS
+        ]
     if place.name == "events":
-        return [*handled, *_REWORDABLE]
+        return [*machine.handled_events, *_REWORDABLE]
     return [on.name for on in _outer(place, 2).under("on")]
 
 

@@ -14,7 +14,7 @@ from smllm_core.format.machine import MACHINE
 from smllm_core.format.place import Place
 from smllm_core.format.shapes import Text
 from smllm_core.syntax import layout
-from smllm_core.syntax.outline import CLOSERS, QUOTED, Outline
+from smllm_core.syntax.outline import CLOSERS, Outline
 from smllm_core.syntax.parser import parse
 from smllm_core.syntax.source import Source, Span
 from smllm_core.syntax.tree import Document, Mapping, Scalar
@@ -26,7 +26,6 @@ _MAY_HOLD_SPACES = ("state", "prompt", "schema", "folder")
 _WORD_START = re.compile(r"""[^\s,\[\]{}"']*\Z""")
 _WORD_END = re.compile(r"""(?:[^\s,\[\]{}"':\\]|\\(?!")|:(?=[^\s,\[\]{}"']))*""")
 _COLON = re.compile(r"""["']?[ \t]*:(?![^\s,\[\]{}"'])""")
-_OPEN_QUOTE = re.compile(rf"""(?!{QUOTED})["']""")
 
 
 class KeySlot(NamedTuple):
@@ -170,8 +169,7 @@ def _nearby(head: str, line: str, tail: str) -> tuple[str, str]:
 def _endings(above: str, line: str, below: str) -> Iterator[str]:
     """Nothing; what the line leaves open, then with a comma; what it and the lines around it leave open."""
     yield ""
-    tokens = Outline(line)[0].tokens
-    quote = tokens[-1][0][0] if tokens and _OPEN_QUOTE.match(tokens[-1][0]) else ""
+    quote = opened[0][0] if (opened := Outline(line)[0].open_quote) else ""
     yield (own := f"{quote} {_closers(line)}")
     if _closers(above):
         yield f"{own},"

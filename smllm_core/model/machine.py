@@ -1,7 +1,7 @@
 """The typed machine, and what can be asked of it as a whole."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView
 from functools import cached_property
 from typing import Any
 
@@ -78,6 +78,11 @@ class Machine:
     def commands(self) -> list[Command]:
         steps = [*self.actions, *(transition.guard for transition in self.transitions)]
         return [step for step in steps if isinstance(step, Command)]
+
+    @cached_property
+    def handled_events(self) -> KeysView[str]:
+        """Those under some state's `on`, in the file's order."""
+        return dict.fromkeys(event for state in self.states.values() for event in state.on).keys()
 
     def params(self) -> Iterator[tuple[Event, Param]]:
         for event in self.events.values():

@@ -11,6 +11,10 @@ from smllm_core.format.place import Place
 Text = Place[str]
 
 
+def text_of(place: Text | None) -> str | None:
+    return place.value if place else None
+
+
 class Prompt:
     def __init__(self, at: Place[Any], text: Text | None, file: Text | None) -> None:
         self.at, self.text, self.file = at, text, file

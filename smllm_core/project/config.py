@@ -10,6 +10,7 @@ from smllm_core.format.check import check_shape
 from smllm_core.format.config import CONFIG
 from smllm_core.format.place import Place
 from smllm_core.format.shapes import ListOf, Record, Text
+from smllm_core.model.parts import text_of
 from smllm_core.rules.prompts import check_idle_prompt
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Document, Mapping, Scalar, Sequence
@@ -59,10 +60,10 @@ def read_config(path: Path, files: Files) -> Config | Finding:
     if prompt := root.get("idle", "on-enter"):
         faults = faults or list(check_idle_prompt(prompt, Folder(files, folder)))
         if all(fault.level != "error" for fault in faults):
-            idle = IdlePrompt(_text(prompt.get("text")), _text(prompt.get("file")), folder)
+            idle = IdlePrompt(text_of(prompt.get("text")), text_of(prompt.get("file")), folder)
     entries = root.under("machines", "files")
     machines = tuple(Listed(entry.value, absolute(folder / entry.value), entry.location) for entry in entries)
-    state_dir = _text(root.get("state", "dir"))
+    state_dir = text_of(root.get("state", "dir"))
     findings = [fault._replace(line=None, fixes=()) for fault in faults]
     return Config(source, findings, True, machines, folder / ("state" if state_dir is None else state_dir), idle)
 
@@ -77,10 +78,6 @@ def read_toml(source: Source) -> Document:
     from smllm_core.project.toml_tree import parse_toml  # A machine checked alone needs no tomllib.
 
     return parse_toml(source)
-
-
-def _text(place: Place[str] | None) -> str | None:
-    return place.value if place else None
 
 
 def config_error(message: str, location: Location) -> Finding:

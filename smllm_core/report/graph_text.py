@@ -15,20 +15,9 @@ def graph_text(diagrams: Sequence[Diagram]) -> str:
 def _machine(diagram: Diagram) -> Iterator[str]:
     yield diagram.id
     for vertex in diagram.vertices:
-        roles = _roles(diagram, vertex)
+        roles = ", ".join(vertex.roles)
         yield f"  {vertex.state.name} ({roles})" if roles else f"  {vertex.state.name}"
         yield from (f"    {edge.trigger} → {_destination(vertex, edge)}{_condition(edge)}" for edge in vertex.edges)
-
-
-def _roles(diagram: Diagram, vertex: Vertex) -> str:
-    state = vertex.state
-    roles = {
-        "initial": state.name == diagram.initial,
-        "entry point": state.entry_point,
-        "fallback": state.fallback,
-        "final": state.final,
-    }
-    return ", ".join(role for role, has in roles.items() if has)
 
 
 def _destination(vertex: Vertex, edge: Edge) -> str:

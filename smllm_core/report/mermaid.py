@@ -28,7 +28,7 @@ def _machine(diagram: Diagram, prefix: str) -> Iterator[str]:
     nodes = {vertex.state.name: f"{prefix}s{index}" for index, vertex in enumerate(diagram.vertices)}
     yield f'{prefix}start(("start"))'
     yield from (nodes[vertex.state.name] + _shape(vertex) for vertex in diagram.vertices)
-    for state, edges in diagram.vertices:
+    for state, _, edges in diagram.vertices:
         node = nodes[state.name]
         if state.name == diagram.initial:
             yield f"{prefix}start --> {node}"

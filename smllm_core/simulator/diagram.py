@@ -3,9 +3,8 @@
 from typing import Literal, NamedTuple
 
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Choices, State, Transition
+from smllm_core.model.parts import Choices, State, Transition, text_of
 from smllm_core.simulator.actions import guard_text, leaves
-from smllm_core.simulator.offers import text_of
 from smllm_core.simulator.world import machine_id
 
 
@@ -36,6 +35,7 @@ class Edge(NamedTuple):
 
 class Vertex(NamedTuple):
     state: State
+    roles: list[str]
     edges: list[Edge]
 
     def as_json(self) -> dict[str, object]:
@@ -60,7 +60,9 @@ class Diagram(NamedTuple):
 def diagram(machine: Machine) -> Diagram:
     vertices = [
         Vertex(
-            state, [_edge(machine, state, choices, one) for choices in state.choices() for one in choices.transitions]
+            state,
+            machine.roles(state),
+            [_edge(machine, state, choices, one) for choices in state.choices() for one in choices.transitions],
         )
         for state in machine.states.values()
     ]

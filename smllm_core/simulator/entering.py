@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from smllm_core.model.machine import Machine
-from smllm_core.simulator.offers import OfferedParam, text_of
+from smllm_core.model.parts import text_of
+from smllm_core.simulator.offers import OfferedParam
 from smllm_core.simulator.params import Params, Refusal, checked_value, each_once
 from smllm_core.simulator.session import Instance, Session
 from smllm_core.simulator.text import string_literal

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Choices, Param, State, Text
+from smllm_core.model.parts import Choices, Param, State, text_of
 from smllm_core.schema.loader import Schema
 from smllm_core.simulator.session import Instance, Session
 from smllm_core.simulator.world import Setup
@@ -130,7 +130,3 @@ def _idle_offers(setup: Setup, session: Session) -> list[Offer]:
     if (paused := len(setup.waiting(session, "paused"))) > PAUSED_SHOWN:
         found.append(Offer("listPaused", f"List all {paused} paused instances, most recently updated first."))
     return found
-
-
-def text_of(place: Text | None) -> str | None:
-    return place.value if place else None

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from smllm_core.model.parts import Command
@@ -46,7 +46,7 @@ def with_enter(steps: list[Step]) -> list[Step]:
     return steps if steps and steps[0].event == "enter" else [Step("enter"), *steps]
 
 
-def decider(outcomes: Outcomes) -> Callable[[Command], bool]:
+def decider(outcomes: Outcomes | Iterator[bool]) -> Callable[[Command], bool]:
     if isinstance(outcomes, Mapping):
         return lambda guard: outcomes.get(guard.at.path, True)
     left = iter(outcomes)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from smllm_core.model.parts import text_of
 from smllm_core.model.words import WHITE_SPACE
-from smllm_core.simulator.offers import PAUSED_SHOWN, Offer, OfferedParam, offers, text_of
+from smllm_core.simulator.offers import PAUSED_SHOWN, Offer, OfferedParam, offers
 from smllm_core.simulator.session import Instance, Session
 from smllm_core.simulator.world import UNKNOWN, Setup
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Choices, Command
+from smllm_core.model.parts import Choices, Command, text_of
 from smllm_core.simulator import engine
 from smllm_core.simulator.actions import run_text
-from smllm_core.simulator.offers import Offer, OfferedParam, fallback_from, offers, text_of
+from smllm_core.simulator.offers import Offer, OfferedParam, fallback_from, offers
 from smllm_core.simulator.reply import Reply
 from smllm_core.simulator.session import Session
 from smllm_core.simulator.steps import Step, decider, simulate_command, with_enter

@@ -32,13 +32,12 @@ counts for a built-in event. If both events are meant, declare this one too. Thi
 
 
 def check(machine: Machine) -> Iterator[Finding]:
-    handled = {event for state in machine.states.values() for event in state.on}
     for choices, meant in misspelt_events(machine):
         at, name = choices.at, quoted(choices.at.name)
         if meant in BUILT_IN_EVENTS:
             problem = f"{name} is an event of its own, which the agent may confuse with the built-in `{meant}`"
             yield at.warning(RULE.code, f"{problem}; give it another name, or remove it", at.label)
-        elif meant in handled:  # Otherwise the runtime warns that no state handles it.
+        elif meant in machine.handled_events:  # Otherwise the runtime warns that no state handles it.
             declared = machine.events[meant].at
             message = f"{name} is not declared, so it is an event of its own; did you mean {quoted(meant)}?"
             related = [declared.related("the declared event", declared.label)]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from smllm_core.findings import Edit, Finding, Location, Related
 from smllm_core.format.edits import replace_parts, suggestion
@@ -81,10 +80,10 @@ class _Reader:
             near = next(near_misses.of(name), None) or miscased_built_in(name)
             if near and near not in machine.events and name in machine.events:
                 continue  # The slip is in the state's `on`.
-            if near or name in self._handled:
+            if near or name in machine.handled_events:
                 wrong = self._orders_in(text).get(name, [])
                 self._reread += 0 if is_new else len(wrong)
-                if name in self._handled:
+                if name in machine.handled_events:
                     wrong = [each for each in wrong if not self._is_about_elsewhere(state, each)]
                 if wrong:
                     yield self._finding(state, prompt, wrong, near, offered)
@@ -93,12 +92,8 @@ class _Reader:
         machine = self._machine
         if name in machine.strays.keys:  # As when its entry under `on` is indented too far.
             return True
-        unhandled = name in machine.events and name not in self._handled
+        unhandled = name in machine.events and name not in machine.handled_events
         return unhandled or events_in_doubt(machine, state) or state.at.unsure("type") or state.at.unsure("always")
-
-    @cached_property
-    def _handled(self) -> set[str]:
-        return {event for state in self._machine.states.values() for event in state.on}
 
     def _offered(self, state: State) -> tuple[list[str], NearMisses]:
         if state not in self._offers:

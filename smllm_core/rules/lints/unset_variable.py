@@ -76,7 +76,7 @@ def _needed(script: Script) -> dict[str, list[Expansion]]:
 
 def _events_in_doubt(machine: Machine) -> Iterator[str]:
     """The events that a mistake may have robbed of a param."""
-    handled = {event for state in machine.states.values() for event in state.on}
+    handled = machine.handled_events
     yield from (event for event in handled if machine.declaration_unsure(event, "params", "properties"))
     yield from (choices.at.name for choices, _ in misspelt_events(machine))
 
