@@ -22,18 +22,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from smllm_core.api import check_file, check_project, check_text
+    from smllm_core.api.checking import check_file, check_project, check_text
+    from smllm_core.api.simulation import Reply, Simulation
     from smllm_core.findings import Edit, Finding, Fix, Level, Location, Related
     from smllm_core.report.report import Report
-    from smllm_core.simulation import Reply, Simulation
     from smllm_core.syntax.source import Position, Span
     from smllm_core.version import __version__
 else:
     _MODULES = {
-        "api": ("check_file", "check_project", "check_text"),
+        "api.checking": ("check_file", "check_project", "check_text"),
         "findings": ("Edit", "Finding", "Fix", "Level", "Location", "Related"),
         "report.report": ("Report",),
-        "simulation": ("Reply", "Simulation"),
+        "api.simulation": ("Reply", "Simulation"),
         "syntax.source": ("Position", "Span"),
         "version": ("__version__",),
     }

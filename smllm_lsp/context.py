@@ -5,9 +5,9 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
+from smllm_core.analysis import Analysis
 from smllm_core.findings import Edit, Location
 from smllm_core.model.machine import Machine
-from smllm_core.project.analysis import Analysis
 from smllm_core.syntax.source import Source, Span
 from smllm_lsp.documents import Document
 from smllm_lsp.positions import Positions

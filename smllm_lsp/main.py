@@ -3,12 +3,11 @@
 import gc
 import linecache
 import os
+import signal
 import sys
 from argparse import SUPPRESS
 
-from smllm_core.cli.arguments import Parser, UsageError
-from smllm_core.cli.handover import INTERRUPTED
-from smllm_core.cli.streams import open_closed_streams
+from smllm_core.program import Parser, UsageError, open_closed_streams
 from smllm_core.report.visible import visible
 from smllm_core.version import __version__
 
@@ -24,7 +23,7 @@ def main() -> int:
     try:
         status = _run()
     except KeyboardInterrupt:
-        status = INTERRUPTED
+        status = 128 + signal.SIGINT
     except BrokenPipeError:
         status = 1
     # A thread may still be waiting for input, and would hold up an orderly exit.

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from smllm_core.engine.actions import guard_text, leaves, run_text
+from smllm_core.engine.offers import Offer, declared_offer, ref_param
+from smllm_core.engine.preview import Outcome, action_text, preview_choices, state_block, with_few_schemas
+from smllm_core.engine.script import Step
+from smllm_core.engine.text import param_line
+from smllm_core.explore.search import NoWay, find_way
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State, Transition
-from smllm_core.simulator.actions import guard_text, leaves, run_text
-from smllm_core.simulator.offers import Offer, declared_offer, ref_param
-from smllm_core.simulator.preview import Outcome, action_text, preview_choices, state_block, with_few_schemas
-from smllm_core.simulator.search import NoWay, find_way
-from smllm_core.simulator.steps import Step
-from smllm_core.simulator.text import param_line
 from smllm_core.syntax.source import LINE_END
 from smllm_lsp.markup import Markup, first_lines
 

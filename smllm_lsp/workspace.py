@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from smllm_core.analysis import Analysis, analyse, analyse_file, unreadable
 from smllm_core.files import Files, Unreadable, from_text, identity
 from smllm_core.findings import Finding
-from smllm_core.project.analysis import Analysis, analyse, analyse_file, unreadable
 from smllm_core.project.check import assemble, listed_files
 from smllm_core.project.config import read_config
 from smllm_core.project.discovery import configs_about

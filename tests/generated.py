@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from smllm_core.format.json_schema import config_schema, machine_schema
 from smllm_core.report.manual import explanation
 from smllm_core.rules.catalogue import RULES
+from smllm_core.shape.json_schema import config_schema, machine_schema
 
 ROOT = Path(__file__).parent.parent
 

@@ -6,7 +6,7 @@ from generated import ROOT
 from yaml_samples import nodes, read
 
 from smllm_core.syntax.tree import Mapping, Scalar, Sequence
-from smllm_core.syntax.writing import write_key, write_string
+from smllm_core.syntax.yaml.writing import write_key, write_string
 
 CORRECT = sorted([*ROOT.glob("examples/.smllm/*.smllm.yaml"), *ROOT.glob("tests/machines/*/*.smllm.yaml")])
 

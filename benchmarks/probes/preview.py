@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from time import process_time
 
+from smllm_core.analysis import analyse_file
+from smllm_core.engine.preview import state_block
 from smllm_core.files import Files
-from smllm_core.project.analysis import analyse_file
-from smllm_core.simulator.preview import state_block
 from smllm_lsp.markup import Markup
 from smllm_lsp.previews import describe_state
 

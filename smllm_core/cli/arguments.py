@@ -1,42 +1,8 @@
-"""What the commands share in reading their arguments."""
+"""The arguments that several commands have."""
 
 import os
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from functools import partial
+from argparse import Namespace
 from pathlib import Path
-from typing import Any, NoReturn
-
-from smllm_core.wording import Speller, quoted
-
-
-class UsageError(Exception):
-    """The call cannot be carried out. The message says why, then after `; ` what to do."""
-
-
-class Parser(ArgumentParser):
-    def __init__(self, **settings: Any) -> None:
-        # An abbreviation would break when an option is added. Without a width, argparse imports shutil to find one.
-        formatter = partial(RawDescriptionHelpFormatter, width=80)
-        super().__init__(allow_abbrev=False, formatter_class=formatter, **settings)
-
-    def parse(self, args: list[str]) -> Namespace:
-        """Options may stand between the other arguments, wherever argparse is able to read them so."""
-        mixed = self._subparsers is None and "--" not in args
-        options, unknown = self.parse_known_intermixed_args(args) if mixed else self.parse_known_args(args)
-        if unknown:
-            self._refuse(unknown[0])
-        return options
-
-    def _refuse(self, argument: str) -> NoReturn:
-        word = argument.partition("=")[0]
-        if not word.startswith("-"):
-            self.error(f"the argument {quoted(argument)} is not expected here")
-        if meant := Speller(self._option_string_actions).nearest(word):
-            raise UsageError(f"there is no option {quoted(word)}; did you mean `{meant}`?")
-        self.error(f"there is no option {quoted(word)}")
-
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}; see `{self.prog} --help`")
 
 
 def named_config(options: Namespace) -> Path | None:

@@ -3,19 +3,19 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from smllm_core.cli.arguments import UsageError
 from smllm_core.cli.harness import load_setup, resumed, store_errors
 from smllm_core.cli.printing import show, show_json
 from smllm_core.cli.running import simulator_command
-from smllm_core.simulator import audit
-from smllm_core.simulator.engine import step
-from smllm_core.simulator.params import Params
-from smllm_core.simulator.process import RealRun
-from smllm_core.simulator.reply import Reply
-from smllm_core.simulator.session import Session
-from smllm_core.simulator.session_file import Saved
-from smllm_core.simulator.steps import parse_param
-from smllm_core.simulator.store import SessionFile, random_name
+from smllm_core.engine.params import Params
+from smllm_core.engine.reply import Reply
+from smllm_core.engine.script import parse_param
+from smllm_core.engine.session import Session
+from smllm_core.engine.step import fire
+from smllm_core.program import UsageError
+from smllm_core.sessions import audit
+from smllm_core.sessions.process import RealRun
+from smllm_core.sessions.session_file import Saved
+from smllm_core.sessions.store import SessionFile, random_name
 
 EXAMPLES = [
     ("fire --session demo enter --param stateMachine=fix", "start an instance in the session `demo`"),
@@ -72,5 +72,5 @@ def _continue(options: Namespace, params: Params) -> Reply:
 
 def _fire(saved: Saved, event: str, params: Params) -> tuple[Saved, Reply]:
     setup = load_setup(saved, dict(params).get("stateMachine"))
-    reply = step(setup, saved.session, event, params, RealRun(saved.folder))
+    reply = fire(setup, saved.session, event, params, RealRun(saved.folder))
     return saved._replace(session=reply.session, audit=(*saved.audit, audit.entry(saved.session, event, reply))), reply

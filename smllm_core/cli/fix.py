@@ -7,9 +7,9 @@ from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import NamedTuple
 
+from smllm_core.analysis import analyse
 from smllm_core.files import Files
 from smllm_core.findings import Finding
-from smllm_core.project.analysis import analyse
 from smllm_core.project.fixing import fix_all
 from smllm_core.project.saving import NotSaved, replace_file
 from smllm_core.report.diff import unified_diff

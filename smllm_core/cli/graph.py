@@ -3,17 +3,18 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from smllm_core.cli.arguments import UsageError, named_config
+from smllm_core.cli.arguments import named_config
 from smllm_core.cli.printing import show, show_json
 from smllm_core.cli.running import HasErrors, machine_at, simulator_command
+from smllm_core.explore.diagram import diagram
 from smllm_core.files import Files
 from smllm_core.model.machine import Machine
+from smllm_core.program import UsageError
 from smllm_core.project.check import load_project
 from smllm_core.project.discovery import NoConfig, configs_in_use
 from smllm_core.report.graph_text import graph_text
 from smllm_core.report.mermaid import mermaid
 from smllm_core.report.report import Report
-from smllm_core.simulator.diagram import diagram
 
 EXAMPLES = [
     ("graph", "list the states and transitions of the project's machines"),

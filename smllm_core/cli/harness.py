@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from smllm_core.cli.arguments import UsageError, named_config
+from smllm_core.cli.arguments import named_config
 from smllm_core.cli.printing import note
 from smllm_core.cli.running import HasErrors
+from smllm_core.engine.session import Session
+from smllm_core.engine.world import Setup
 from smllm_core.files import Files, Folder, Unreadable, absolute
+from smllm_core.program import UsageError
 from smllm_core.project.check import load_project
 from smllm_core.project.config import IdlePrompt
 from smllm_core.project.discovery import NoConfig, configs_in_use
 from smllm_core.report.report import Report
-from smllm_core.simulator.session import Session
-from smllm_core.simulator.session_file import Saved
-from smllm_core.simulator.store import StoreError, random_name
-from smllm_core.simulator.world import Setup
+from smllm_core.sessions.session_file import Saved
+from smllm_core.sessions.store import StoreError, random_name
 from smllm_core.wording import quoted
 
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from smllm_core.cli.printing import show, show_turn
+from smllm_core.engine.actions import guard_text
+from smllm_core.engine.offers import Offer, OfferedParam
+from smllm_core.engine.script import Step, parse_step
+from smllm_core.engine.text import param_line
+from smllm_core.engine.walk import Walk
+from smllm_core.engine.world import DryRun, World
+from smllm_core.explore.sample_params import sample
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command
 from smllm_core.report.visible import visible
-from smllm_core.simulator.actions import guard_text
-from smllm_core.simulator.offers import Offer, OfferedParam
-from smllm_core.simulator.sample_params import sample
-from smllm_core.simulator.steps import Step, parse_step
-from smllm_core.simulator.text import param_line
-from smllm_core.simulator.walk import Walk
-from smllm_core.simulator.world import DryRun, World
 from smllm_core.wording import quoted
 
 _PASSES = {"": True, "y": True, "yes": True, "pass": True, "n": False, "no": False, "fail": False}

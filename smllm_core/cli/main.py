@@ -15,9 +15,8 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-from smllm_core.cli.arguments import Parser, UsageError
 from smllm_core.cli.handover import INTERRUPTED, is_probed, split_command
-from smllm_core.cli.streams import open_closed_streams
+from smllm_core.program import Parser, UsageError, open_closed_streams
 from smllm_core.report.visible import visible
 from smllm_core.version import __version__
 from smllm_core.wording import Speller, listed, quoted

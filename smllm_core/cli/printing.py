@@ -4,9 +4,9 @@ import json
 import re
 import sys
 
+from smllm_core.engine.text import one_line
+from smllm_core.engine.walk import Turn
 from smllm_core.report.visible import visible
-from smllm_core.simulator.text import one_line
-from smllm_core.simulator.walk import Turn
 
 
 def show(text: str) -> None:

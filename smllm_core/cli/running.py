@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 
+from smllm_core.analysis import analyse_file
 from smllm_core.cli.output import print_report
 from smllm_core.files import Files
 from smllm_core.model.machine import Machine
-from smllm_core.project.analysis import analyse_file
 from smllm_core.report.report import Report
 
 Run = Callable[[Namespace], int]

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from smllm_core.cli.harness import load_setup, resumed, store_errors
 from smllm_core.cli.printing import note, show
 from smllm_core.cli.running import simulator_command
+from smllm_core.engine.step import view
+from smllm_core.engine.world import DryRun
 from smllm_core.report.visible import visible
-from smllm_core.simulator.engine import view
-from smllm_core.simulator.store import SessionFile
-from smllm_core.simulator.world import DryRun
+from smllm_core.sessions.store import SessionFile
 from smllm_core.wording import quoted
 
 EXAMPLES = [

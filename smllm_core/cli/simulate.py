@@ -5,14 +5,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from smllm_core.cli.arguments import UsageError
 from smllm_core.cli.printing import note, show, show_json, show_replay, show_turn
 from smllm_core.cli.running import machine_at, simulator_command
+from smllm_core.engine.script import Step, decider, parse_step, simulate_command, with_enter
+from smllm_core.engine.walk import play
+from smllm_core.engine.world import SIMULATED_SESSION, DryRun, World
+from smllm_core.explore.search import NoWay, find_way
 from smllm_core.model.machine import Machine
-from smllm_core.simulator.search import NoWay, find_way
-from smllm_core.simulator.steps import Step, decider, parse_step, simulate_command, with_enter
-from smllm_core.simulator.walk import play
-from smllm_core.simulator.world import SIMULATED_SESSION, DryRun, World
+from smllm_core.program import UsageError
 from smllm_core.wording import listed, quoted
 
 EXAMPLES = [
@@ -77,7 +77,7 @@ def _steps(texts: list[str]) -> list[Step]:
 
 
 def _real_run() -> World:
-    from smllm_core.simulator.process import RealRun
+    from smllm_core.sessions.process import RealRun
 
     return RealRun(Path.cwd())
 

@@ -6,16 +6,17 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from smllm_core.cli.arguments import UsageError, named_config
+from smllm_core.cli.arguments import named_config
 from smllm_core.cli.output import FORMATS, print_report, progress
 from smllm_core.files import MAX_BYTES, Files, absolute
 from smllm_core.findings import Finding, Level
+from smllm_core.program import UsageError
 from smllm_core.project.check import check_paths, load_project
 from smllm_core.project.discovery import NoConfig, configs_in_use
 from smllm_core.project.settings import BadSettings, refuse_bad_settings
 from smllm_core.report.report import Report
 from smllm_core.rules.catalogue import codes_of, no_such_rule
-from smllm_core.rules.ignoring.silence import Silence
+from smllm_core.rules.suppression.silence import Silence
 
 EXAMPLES = [
     ("validate", "check your own config and the project's, with their machines"),

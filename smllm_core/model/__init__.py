@@ -1,1 +1,1 @@
-"""The typed machine, its name index and its graph."""
+"""The typed machine."""

@@ -3,7 +3,6 @@
 from typing import Any
 
 from smllm_core.files import Folder
-from smllm_core.format.place import Place
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import (
     Action,
@@ -22,6 +21,7 @@ from smllm_core.model.parts import (
     Visits,
 )
 from smllm_core.model.words import BUILT_IN_EVENTS, is_name
+from smllm_core.shape.place import Place
 
 
 def build_machine(at: Place[Any], folder: Folder | None) -> Machine:

@@ -6,8 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from smllm_core.files import Folder
-from smllm_core.format.machine import STATE
-from smllm_core.format.place import Place
 from smllm_core.model.graph import reachable
 from smllm_core.model.parts import (
     Action,
@@ -25,7 +23,9 @@ from smllm_core.model.parts import (
     Visits,
 )
 from smllm_core.model.strays import Strays, find_strays
-from smllm_core.schema.loader import Schema, SchemaFault, SchemaLoader
+from smllm_core.params.json_schema.loader import Schema, SchemaFault, SchemaLoader
+from smllm_core.shape.machine import STATE
+from smllm_core.shape.place import Place
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Node
 from smllm_core.wording import Speller

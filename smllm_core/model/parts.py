@@ -6,7 +6,7 @@ An optional field is None when it is absent, and also when it could not be read:
 from collections.abc import Iterator
 from typing import Any
 
-from smllm_core.format.place import Place
+from smllm_core.shape.place import Place
 
 Text = Place[str]
 

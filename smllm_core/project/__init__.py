@@ -1,1 +1,1 @@
-"""One file's analysis, and the configs and folders that bring files together."""
+"""Configs, folders, and saving."""

@@ -4,16 +4,16 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from smllm_core.analysis import Analysis, analyse_file
 from smllm_core.files import Files, absolute, identity
 from smllm_core.findings import Finding
-from smllm_core.project.analysis import Analysis, analyse_file
 from smllm_core.project.config import Config, read_config
 from smllm_core.project.discovery import PROJECT_CONFIG
 from smllm_core.project.layers import Project, add_layer
 from smllm_core.project.settings import settings_for
 from smllm_core.project.walk import walk
-from smllm_core.rules.ignoring.silence import Silence
 from smllm_core.rules.lints import unlisted_machine
+from smllm_core.rules.suppression.silence import Silence
 
 Track = Callable[[Sequence[Path]], Iterable[Path]]
 """Hands out the machine files one by one as they are analysed, and so can show progress."""

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from smllm_core.files import Files, Folder, Unreadable, absolute
 from smllm_core.findings import Finding, Location
-from smllm_core.format.check import check_shape
-from smllm_core.format.config import CONFIG
-from smllm_core.format.place import Place
-from smllm_core.format.shapes import ListOf, Record, Text
 from smllm_core.model.parts import text_of
-from smllm_core.rules.prompts import check_idle_prompt
+from smllm_core.rules.runtime.prompts import check_idle_prompt
+from smllm_core.shape.check import check_shape
+from smllm_core.shape.config import CONFIG
+from smllm_core.shape.place import Place
+from smllm_core.shape.shapes import ListOf, Record, Text
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Document, Mapping, Scalar, Sequence
 from smllm_core.wording import listed, quoted
@@ -75,7 +75,7 @@ def is_in_use(source: Source) -> bool:
 
 
 def read_toml(source: Source) -> Document:
-    from smllm_core.project.toml_tree import parse_toml  # A machine checked alone needs no tomllib.
+    from smllm_core.syntax.toml.parser import parse_toml  # A machine checked alone needs no tomllib.
 
     return parse_toml(source)
 

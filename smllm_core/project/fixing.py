@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
+from smllm_core.analysis import Analysis, analyse
 from smllm_core.files import Files, Unreadable, from_text
 from smllm_core.findings import Finding, Fix, edited
-from smllm_core.project.analysis import Analysis, analyse
-from smllm_core.rules.ignoring.silence import Silence
+from smllm_core.rules.suppression.silence import Silence
 from smllm_core.syntax.source import Source
 
 _MOST_ROUNDS = 32  # A fix can show what a wrong key hid, so it may take a round for each level of the format.

@@ -6,8 +6,8 @@ from typing import Any
 
 from smllm_core.files import Files, Unreadable
 from smllm_core.findings import Finding, Location, Related
+from smllm_core.params.json_schema.json_text import JsonFault, locate, parse_json
 from smllm_core.project.layers import InUse
-from smllm_core.schema.json_text import JsonFault, locate, parse_json
 from smllm_core.syntax.source import Source, Span
 from smllm_core.wording import Speller, listed, quoted
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from smllm_core.analysis import Analysis
 from smllm_core.files import Files, Folder, Unreadable
 from smllm_core.findings import Finding, Location, Related
 from smllm_core.model.machine import Machine
-from smllm_core.project.analysis import Analysis
 from smllm_core.project.config import Config, IdlePrompt, Listed
 from smllm_core.wording import listed, quoted
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from smllm_core.files import Files, Unreadable
 from smllm_core.findings import Finding, Location, ordered
-from smllm_core.format.check import check_shape
-from smllm_core.format.shapes import Key, ListOf, Record, Text
 from smllm_core.project.config import config_error, read_toml, toml_errors
 from smllm_core.rules.catalogue import codes_of, no_such_rule
+from smllm_core.shape.check import check_shape
+from smllm_core.shape.shapes import Key, ListOf, Record, Text
 from smllm_core.syntax.source import Source
 
 SETTINGS = Path(".smllm/lint.toml")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from smllm_core.explore.diagram import Diagram, Edge, Vertex
 from smllm_core.report.visible import visible
-from smllm_core.simulator.diagram import Diagram, Edge, Vertex
 
 
 def graph_text(diagrams: Sequence[Diagram]) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from smllm_core.explore.diagram import Diagram, Edge, Vertex
 from smllm_core.report.visible import visible
-from smllm_core.simulator.diagram import Diagram, Edge, Vertex
 
 _ARROWS = {"agent": "-->", "host": "==>", "always": "-.->"}
 _LONGEST_CONDITION = 64

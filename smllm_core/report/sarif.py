@@ -11,8 +11,8 @@ from urllib.parse import quote
 from smllm_core.findings import Finding, Fix, Level, Location
 from smllm_core.report.report import FileNames, Report
 from smllm_core.report.visible import visible
+from smllm_core.rule import Rule
 from smllm_core.rules.catalogue import RULES
-from smllm_core.rules.rule import Rule
 from smllm_core.version import __version__
 
 Json = dict[str, object]

@@ -1,1 +1,1 @@
-"""The checks, one module a topic, and their catalogue."""
+"""The checks of a machine, their suppression, and their catalogue."""

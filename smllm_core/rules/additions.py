@@ -1,11 +1,11 @@
 """Fixes that add a part to a machine."""
 
-from smllm_core.format import edits
-from smllm_core.format.mends import Fixes
+from smllm_core.edit import edits
+from smllm_core.edit.mends import Fixes
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, State, Transition
 from smllm_core.model.words import BUILT_IN_EVENTS, is_name
-from smllm_core.syntax.writing import Data
+from smllm_core.syntax.yaml.writing import Data
 from smllm_core.wording import quoted
 
 

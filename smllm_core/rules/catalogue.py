@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
-from smllm_core.rules.ignoring import unused_rule
+from smllm_core.rule import Rule
 from smllm_core.rules.lints.all import LINT_RULES
-from smllm_core.rules.rule import Rule
-from smllm_core.rules.runtime_codes import RUNTIME_RULES
+from smllm_core.rules.suppression import unused_rule
+from smllm_core.runtime_rules import RUNTIME_RULES
 from smllm_core.wording import Speller, quoted
 
 RULES = (

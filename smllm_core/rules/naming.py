@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from smllm_core.edit import edits, mends
 from smllm_core.findings import Finding
-from smllm_core.format import edits, mends
-from smllm_core.format.place import Place
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
 from smllm_core.model.words import NAME_CHARACTERS, is_state_name
+from smllm_core.shape.place import Place
 from smllm_core.wording import listed, quoted
 
 

@@ -1,1 +1,1 @@
-"""Source text, and YAML read into a tree with spans."""
+"""Text to a tree with spans."""

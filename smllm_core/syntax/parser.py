@@ -1,11 +1,11 @@
 """Text to a tree."""
 
-from smllm_core.syntax.builder import Builder
-from smllm_core.syntax.holes import Hole
-from smllm_core.syntax.refusal import PastLimit, Refusal
-from smllm_core.syntax.reuse import rebuild
+from smllm_core.syntax.recovery.holes import Hole
 from smllm_core.syntax.source import Source, Span, with_line_feeds
 from smllm_core.syntax.tree import Document, Problem, Unknown
+from smllm_core.syntax.yaml.builder import Builder
+from smllm_core.syntax.yaml.refusal import PastLimit, Refusal
+from smllm_core.syntax.yaml.reuse import rebuild
 
 _MOST_MISTAKES = 10
 _MOST_REREAD = 2_000_000  # characters: each mistake costs a new reading of the file
@@ -36,7 +36,7 @@ def _read(source: Source, earlier: Document | None) -> Document:
         try:
             document = (earlier and rebuild(earlier, source, text, holes)) or Builder(source, text, holes).build()
         except Refusal as refusal:
-            from smllm_core.syntax.recovery import cut_the_rest, recover
+            from smllm_core.syntax.recovery.recover import cut_the_rest, recover
 
             if gave_up:
                 return _unreadable(source, problems)

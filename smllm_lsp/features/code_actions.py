@@ -7,11 +7,11 @@ from itertools import takewhile
 
 from lsprotocol import types as lsp
 
+from smllm_core.edit import layout
 from smllm_core.findings import Edit, Finding, Fix
 from smllm_core.project.fixing import fix_all
 from smllm_core.report.visible import visible
-from smllm_core.rules.ignoring.writing import ignore_fixes
-from smllm_core.syntax import layout
+from smllm_core.rules.suppression.writing import ignore_fixes
 from smllm_core.syntax.source import Span
 from smllm_lsp.context import Context
 from smllm_lsp.features.diagnostics import diagnostic

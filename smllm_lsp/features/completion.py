@@ -2,10 +2,10 @@
 
 from lsprotocol import types as lsp
 
-from smllm_core.editing.completion import Completion, complete
-from smllm_core.editing.snippets import literal
+from smllm_core.edit import layout
+from smllm_core.ide.completion import Completion, complete
+from smllm_core.ide.snippets import literal
 from smllm_core.report.visible import visible
-from smllm_core.syntax import layout
 from smllm_lsp.context import Context
 
 TRIGGERS = ("$", "/", "{", "[")

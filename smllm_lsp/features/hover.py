@@ -4,13 +4,13 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from smllm_core.format.place import Place
-from smllm_core.format.shapes import Record, Text, Word
+from smllm_core.embedded.shell import scan
+from smllm_core.ide.names import Name, event_above, name_in_key, name_in_value, name_index
 from smllm_core.model.machine import Machine
-from smllm_core.model.names import Name, event_above, name_in_key, name_in_value, name_index
 from smllm_core.model.parts import Choices, Command, State
-from smllm_core.model.shell import scan
 from smllm_core.model.variables import Variables
+from smllm_core.shape.place import Place
+from smllm_core.shape.shapes import Record, Text, Word
 from smllm_core.syntax.source import LINE_END, Source, Span
 from smllm_core.syntax.tree import Mapping, Scalar
 from smllm_lsp import previews

@@ -6,9 +6,9 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from smllm_core.findings import Location
-from smllm_core.format.place import Place
 from smllm_core.model.machine import Machine
 from smllm_core.report.visible import visible
+from smllm_core.shape.place import Place
 from smllm_core.syntax.source import Source, Span
 from smllm_lsp.context import Context
 

@@ -2,7 +2,7 @@
 
 from lsprotocol import types as lsp
 
-from smllm_core.model.names import Name, name_index
+from smllm_core.ide.names import Name, name_index
 from smllm_lsp.context import Context
 
 SHOW_REFERENCES = "smllm.showReferences"

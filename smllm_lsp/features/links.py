@@ -2,7 +2,7 @@
 
 from lsprotocol import types as lsp
 
-from smllm_core.model.names import name_index
+from smllm_core.ide.names import name_index
 from smllm_lsp.context import Context
 from smllm_lsp.features.navigation import named_file
 

@@ -3,7 +3,7 @@
 from lsprotocol import types as lsp
 
 from smllm_core.findings import Location
-from smllm_core.model.names import Use, name_index
+from smllm_core.ide.names import Use, name_index
 from smllm_core.syntax.source import Source, Span
 from smllm_lsp.context import Context
 

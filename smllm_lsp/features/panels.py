@@ -6,14 +6,14 @@ from collections import Counter
 from attrs import define, field
 from lsprotocol import types as lsp
 
+from smllm_core.engine.actions import run_text
+from smllm_core.engine.offers import Offer, OfferedParam
+from smllm_core.engine.script import Step
+from smllm_core.engine.walk import Turn, Walk, walk
+from smllm_core.explore.diagram import Edge, diagram
+from smllm_core.explore.sample_params import sample
 from smllm_core.model.parts import text_of
 from smllm_core.model.words import BUILT_IN_EVENTS
-from smllm_core.simulator.actions import run_text
-from smllm_core.simulator.diagram import Edge, diagram
-from smllm_core.simulator.offers import Offer, OfferedParam
-from smllm_core.simulator.sample_params import sample
-from smllm_core.simulator.steps import Step
-from smllm_core.simulator.walk import Turn, Walk, walk
 from smllm_lsp.context import Context
 
 GRAPH = "smllm/graph"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from smllm_core.editing import rename as renaming
+from smllm_core.ide import rename as renaming
 from smllm_core.report.visible import visible
 from smllm_core.wording import quoted
 from smllm_lsp.context import Context

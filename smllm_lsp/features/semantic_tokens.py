@@ -2,8 +2,8 @@
 
 from lsprotocol import types as lsp
 
+from smllm_core.ide.names import Use, name_index
 from smllm_core.model.machine import Machine
-from smllm_core.model.names import Use, name_index
 from smllm_core.model.words import BUILT_IN_EVENTS
 from smllm_lsp.context import Context
 

@@ -8,11 +8,11 @@ from lsprotocol import types as lsp
 
 from smllm_core.files import identity
 from smllm_core.findings import Location
-from smllm_core.format.place import Place
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices
 from smllm_core.project.walk import walk
 from smllm_core.report.visible import visible
+from smllm_core.shape.place import Place
 from smllm_core.syntax.source import Span
 from smllm_core.wording import folded
 from smllm_lsp.context import Context, Translator

@@ -20,7 +20,7 @@ def sarif(box, args):
 @pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="`.ci/run` fetches the schema")
 def test_sarif_passes_its_schema(box):
     schema = jsonschema.Draft4Validator(json.loads(Path(os.environ["SARIF_SCHEMA"]).read_bytes()))
-    for index, case in enumerate(read_cases("rules/shape.cases", "rules/meaning.cases", "fixes/ignores.cases")):
+    for index, case in enumerate(read_cases("rules/shape.cases", "rules/meaning.cases", "rules/ignores.cases")):
         case.write(box.path(str(index)))
     box.write({ODD_NAME: "", "~/outside.yaml": BROKEN, "clean.yaml": machine()})
     for args in ("clean.yaml", f". gone.yaml {box.home}/outside.yaml"):

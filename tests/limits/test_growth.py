@@ -11,9 +11,9 @@ from fuzzing import SCALE
 from large_machines import GO, MACHINE, SHAPES, chain, each, machine, save
 
 from smllm_core import check_file
+from smllm_core.analysis import analyse_file
+from smllm_core.explore.search import find_way
 from smllm_core.files import Files
-from smllm_core.project.analysis import analyse_file
-from smllm_core.simulator.search import find_way
 
 
 def requests(files):

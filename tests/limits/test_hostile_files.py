@@ -198,7 +198,7 @@ def test_a_number_past_64_bits_is_a_decimal_one(box):
     ids=["own root", "two files", "nested repeat", "look-ahead", "param"],
 )
 def test_cycles_and_backtracking_end(box, files, monkeypatch):
-    monkeypatch.setattr("smllm_core.schema.loader._SECONDS", 0.05)
+    monkeypatch.setattr("smllm_core.params.json_schema.loader._SECONDS", 0.05)
     written = save(box, files)
     assert box.found() == []
     status, out, _ = box.run(f"""simulate {MACHINE} 'go p=\\"{"a" * 99}!\\"'""")

@@ -6,8 +6,8 @@ from generated import ROOT
 
 from smllm_core import check_file, check_project
 from smllm_core.cli.main import main
+from smllm_core.rule import MACHINE_FILE
 from smllm_core.rules.catalogue import RULES
-from smllm_core.rules.rule import MACHINE_FILE
 
 
 def check_example(example, root, monkeypatch):

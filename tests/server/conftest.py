@@ -1,6 +1,5 @@
 import pytest
 from editor import Editor
-from sandbox import box as box
 
 
 def _shared(capabilities=None):

@@ -6,8 +6,8 @@ import sys
 import pytest
 from yaml_samples import BLOCK, data, nodes, read
 
-from smllm_core.syntax.comments import comments
 from smllm_core.syntax.tree import Alias, Unknown
+from smllm_core.syntax.yaml.comments import comments
 
 
 def clean(text):

@@ -7,8 +7,8 @@ import pytest
 from yaml import ScalarEvent
 from yaml_samples import data, edited_machines, read
 
-from smllm_core.syntax.refusal import Refusal
-from smllm_core.syntax.strict import runtime_events
+from smllm_core.syntax.yaml.refusal import Refusal
+from smllm_core.syntax.yaml.strict import runtime_events
 
 
 def runtime_scalars(text):

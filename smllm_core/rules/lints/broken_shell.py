@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from smllm_core.edit.edits import replace_part, suggestion
+from smllm_core.embedded.script import Opener
+from smllm_core.embedded.shell import scan
 from smllm_core.findings import Finding, Fix
-from smllm_core.format.edits import replace_part, suggestion
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
-from smllm_core.model.script import Opener
-from smllm_core.model.shell import scan
+from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.doubts import is_damaged
 from smllm_core.rules.lints.dropped_by_yaml import dropped_end, quote_whole, trailing_comment
-from smllm_core.rules.rule import Rule, example
 
 _OPENERS = {
     '"': ("double quote", '"'),

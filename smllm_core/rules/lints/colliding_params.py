@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.words import is_name, param_variable
-from smllm_core.rules.rule import Rule, example
+from smllm_core.rule import Rule, example
 from smllm_core.wording import quoted
 
 _META = "events:\n  done: { params: { type: object, properties: { issueId: {}, %s: {} } } }"

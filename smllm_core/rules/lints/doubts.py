@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from smllm_core.format.place import Place
-from smllm_core.format.shapes import Record
+from smllm_core.embedded.script import Script
+from smllm_core.embedded.shell import scan
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, State, Text
-from smllm_core.model.script import Script
-from smllm_core.model.shell import scan
+from smllm_core.shape.place import Place
+from smllm_core.shape.shapes import Record
 from smllm_core.syntax.tree import Mapping
 
 

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from smllm_core.edit.edits import editable, in_flow, suggestion
 from smllm_core.findings import Edit, Finding, Fix
-from smllm_core.format.edits import editable, in_flow, suggestion
-from smllm_core.format.place import Place, Token
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Prompt
-from smllm_core.rules.rule import Rule, example
+from smllm_core.rule import Rule, example
+from smllm_core.shape.place import Place, Token
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Scalar, Sequence
-from smllm_core.syntax.writing import in_quotes
+from smllm_core.syntax.yaml.writing import in_quotes
 from smllm_core.wording import quoted
 
 # It ends before a second comment, which is a real one.

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
+from smllm_core.edit.edits import add_entry, append_item, suggestion
 from smllm_core.files import Folder
 from smllm_core.findings import Finding, Fix, Location, Related
-from smllm_core.format.edits import add_entry, append_item, suggestion
 from smllm_core.model.machine import Machine, implied_prompt_name
 from smllm_core.model.parts import Prompt, State, Unread
 from smllm_core.model.strays import WORD
+from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.doubts import is_damaged
 from smllm_core.rules.lints.near_misses import NearMisses
-from smllm_core.rules.rule import Rule, example
 from smllm_core.syntax.source import Source
-from smllm_core.syntax.writing import Data
+from smllm_core.syntax.yaml.writing import Data
 from smllm_core.wording import folded, quoted
 
 _SHORTEST = 4

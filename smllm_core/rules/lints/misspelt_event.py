@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import cache
 
+from smllm_core.edit.edits import rename_key, suggestion
 from smllm_core.findings import Finding
-from smllm_core.format.edits import rename_key, suggestion
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices
 from smllm_core.model.words import BUILT_IN_EVENTS
+from smllm_core.rule import Rule, example
 from smllm_core.rules.additions import declare_event
 from smllm_core.rules.lints.near_misses import NearMisses, miscased_built_in
-from smllm_core.rules.rule import Rule, example
 from smllm_core.wording import quoted
 
 _META = "events:\n  approved: { description: Fire after the user agrees. }"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from smllm_core.edit.edits import add_entry, suggestion
 from smllm_core.findings import Finding
-from smllm_core.format.edits import add_entry, suggestion
 from smllm_core.model.graph import components, cycles, reachable, reverse
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State
+from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.doubts import ways_out_in_doubt
-from smllm_core.rules.rule import Rule, example
 from smllm_core.wording import listed, quoted
 
 _MOST_RELATED = 20

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
-from smllm_core.schema.pattern import pattern_fault
+from smllm_core.params.regex.pattern import pattern_fault
 
 
 class Part(NamedTuple):

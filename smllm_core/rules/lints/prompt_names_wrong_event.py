@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from smllm_core.edit.edits import replace_parts, suggestion
+from smllm_core.embedded.mentions import Mention, fired_names, mentions
 from smllm_core.findings import Edit, Finding, Location, Related
-from smllm_core.format.edits import replace_parts, suggestion
 from smllm_core.model.machine import Machine
-from smllm_core.model.mentions import Mention, PromptText, fired_names, mentions, own_prompts
 from smllm_core.model.parts import State
+from smllm_core.model.prompts import PromptText, own_prompts
 from smllm_core.model.words import BUILT_IN_EVENTS
+from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.doubts import events_in_doubt
 from smllm_core.rules.lints.near_misses import NearMisses, miscased_built_in
-from smllm_core.rules.rule import Rule, example
 from smllm_core.syntax.source import Span
 from smllm_core.wording import listed, quoted
 

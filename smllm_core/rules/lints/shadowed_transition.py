@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from smllm_core.edit.edits import remove, suggestion
 from smllm_core.findings import Finding
-from smllm_core.format.edits import remove, suggestion
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State, Transition, Visits
+from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.doubts import is_damaged
-from smllm_core.rules.rule import Rule, example
 from smllm_core.wording import quoted
 
 _STATES = """

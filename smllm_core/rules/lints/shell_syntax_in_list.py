@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from smllm_core.edit.edits import Edits, editable, in_flow, suggestion
+from smllm_core.embedded.script import script_index
 from smllm_core.findings import Edit, Finding
-from smllm_core.format.edits import Edits, editable, in_flow, suggestion
-from smllm_core.format.place import Place, Token
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Text
-from smllm_core.model.script import script_index
-from smllm_core.rules.actions import shell_word
+from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.dropped_by_yaml import dropped_negation
-from smllm_core.rules.rule import Rule, example
+from smllm_core.rules.runtime.actions import shell_word
+from smllm_core.shape.place import Place, Token
 from smllm_core.syntax.tree import Sequence
-from smllm_core.syntax.writing import write_string
+from smllm_core.syntax.yaml.writing import write_string
 from smllm_core.wording import quoted
 
 _OPERATORS = ("&&", "||", "|", ">", ">>", "2>&1")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
+from smllm_core.edit.edits import Edits, add_entry, bare_to_map, set_value, suggestion
 from smllm_core.findings import Finding
-from smllm_core.format.edits import Edits, add_entry, bare_to_map, set_value, suggestion
 from smllm_core.model.graph import components, reachable, reverse
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, State, Transition, Visits
+from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.doubts import ways_out_in_doubt
-from smllm_core.rules.rule import Rule, example
 from smllm_core.wording import quoted
 
 # All searches together may look at each transition this often, which keeps the lint linear. Past it, it is silent.

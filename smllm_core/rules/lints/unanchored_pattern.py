@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from smllm_core.edit.edits import Edits, set_value, suggestion
 from smllm_core.findings import Finding
-from smllm_core.format.edits import Edits, set_value, suggestion
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
+from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.pattern_parts import parts, valid_patterns
-from smllm_core.rules.rule import Rule, example
 
 _ANCHORS = ("^", "$", r"\A", r"\z", r"\b", r"\<", r"\>")
 _STATES = "WORK: { on: { done: DONE } }"

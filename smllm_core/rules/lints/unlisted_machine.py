@@ -2,7 +2,7 @@
 
 from smllm_core.findings import Finding, Location, Related
 from smllm_core.model.machine import Machine
-from smllm_core.rules.rule import MACHINE_FILE, Rule, example
+from smllm_core.rule import MACHINE_FILE, Rule, example
 from smllm_core.wording import quoted
 
 _MACHINE = {f".smllm/{MACHINE_FILE}": example("WORK: { on: { done: DONE } }")[MACHINE_FILE]}

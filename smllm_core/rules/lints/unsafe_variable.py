@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from smllm_core.edit.edits import replace_parts, suggestion
+from smllm_core.embedded.script import Expansion, Script, script_index
+from smllm_core.embedded.shell import scan
 from smllm_core.findings import Edit, Finding
-from smllm_core.format.edits import replace_parts, suggestion
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Param, Text
-from smllm_core.model.script import Expansion, Script, script_index
-from smllm_core.model.shell import scan
 from smllm_core.model.variables import ALL_EVENTS, Origin, Variables
+from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.doubts import is_damaged, scripts_with_variables
-from smllm_core.rules.rule import Rule, example
 from smllm_core.syntax.source import Span
 from smllm_core.wording import quoted
 

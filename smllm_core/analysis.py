@@ -1,0 +1,86 @@
+"""The one way from a machine's text to its findings, for the command line and the server alike."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from smllm_core.files import Files, Folder, Unreadable, absolute
+from smllm_core.findings import Edit, Finding, Fix, Location, Related, ordered
+from smllm_core.model.build import build_machine
+from smllm_core.model.machine import Machine
+from smllm_core.project.listing import check_listed
+from smllm_core.project.settings import settings_for
+from smllm_core.rules.lints.all import check_lints
+from smllm_core.rules.runtime.all import check_meaning
+from smllm_core.rules.suppression.comments import read_ignores
+from smllm_core.rules.suppression.silence import Silence
+from smllm_core.rules.suppression.unused import unused_ignores
+from smllm_core.shape.check import check_shape
+from smllm_core.shape.machine import MACHINE
+from smllm_core.syntax.parser import parse
+from smllm_core.syntax.source import Source
+from smllm_core.syntax.tree import Document, Problem
+
+
+class Analysis(NamedTuple):
+    document: Document
+    findings: list[Finding]
+    """Without the silenced ones."""
+    machine: Machine | None = None
+    """As much as could be read; None when the file has no YAML at all."""
+    silence: Silence = Silence()
+
+    @property
+    def source(self) -> Source:
+        return self.document.source
+
+    @property
+    def parses(self) -> bool:
+        return not self.document.problems
+
+    @property
+    def ok(self) -> bool:
+        """Whether the runtime would load the machine."""
+        return all(finding.level != "error" for finding in self.findings)
+
+
+def analyse(source: Source, files: Files | None, earlier: Document | None = None) -> Analysis:
+    """Without `files`, the text has no place on disk, and the files that it names go unchecked."""
+    document = parse(source, earlier)
+    findings = [_syntax_error(document, problem) for problem in document.problems]
+    root, shape_errors = check_shape(document, MACHINE)
+    if root is None:
+        message = "the file is empty; a machine needs `id`, `initial`, `meta` and `states`"
+        return Analysis(document, findings or [Finding("error", "FMT-1", message, Location(source))])
+    machine = build_machine(root, Folder(files, source.path.parent) if files else None)
+    findings += [*shape_errors, *check_meaning(machine), *check_lints(machine), *check_listed(machine)]
+    if document.problems:
+        findings = list(map(_with_suggestions_only, findings))
+    comments = read_ignores(document)
+    if comments:
+        sure = bool(files) and not document.problems and not shape_errors
+        findings += unused_ignores(source, comments, list(findings), sure)
+    silence = Silence(settings_for(source.path.parent, files).ignored if files else frozenset(), comments)
+    return Analysis(document, ordered(silence.spare(findings)), machine, silence)
+
+
+def analyse_file(path: Path, files: Files, earlier: Document | None = None) -> Analysis:
+    source = files.read(path)
+    return unreadable(absolute(path), source) if isinstance(source, Unreadable) else analyse(source, files, earlier)
+
+
+def unreadable(path: Path, why: Unreadable) -> Analysis:
+    source = Source(path, "")
+    return Analysis(Document(source), [Finding("error", "FMT-6", f"the file {why.reason}", Location(source))])
+
+
+def _with_suggestions_only(finding: Finding) -> Finding:
+    """No edit is safe in a file whose structure is a guess."""
+    return finding._replace(fixes=tuple(fix._replace(safe=False) for fix in finding.fixes))
+
+
+def _syntax_error(document: Document, problem: Problem) -> Finding:
+    source = document.source
+    related = tuple(Related(Location(source, span), message) for span, message in problem.related)
+    line = source.line(problem.span.start)
+    fixes = (Fix(mend.title, (Edit(mend.span, mend.text),)),) if (mend := problem.mend) else ()
+    return Finding("error", "FMT-1", problem.message, Location(source, problem.span), line, "", related, fixes)

@@ -1,0 +1,101 @@
+"""The simulator that the package exports."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from smllm_core.analysis import analyse_file
+from smllm_core.engine.offers import offers
+from smllm_core.engine.script import Step
+from smllm_core.engine.step import view
+from smllm_core.engine.walk import play
+from smllm_core.engine.world import SIMULATED_SESSION, DryRun, World, alone
+from smllm_core.explore.search import NoWay, find_way
+from smllm_core.files import Files
+from smllm_core.report.report import Report
+from smllm_core.sessions.process import RealRun
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    """The answer to one event."""
+
+    text: str
+    """The block that the agent reads."""
+    error: str | None
+    """Why the event was refused."""
+    state: str | None
+    """Where the instance is now, be it a final state; None when the reply is from idle."""
+    completed: bool
+    not_run: tuple[str, ...]
+    """The command actions that a real run would have started."""
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None
+
+
+class Simulation:
+    """One machine in a session that starts idle and is never saved. You play both the agent and the host.
+
+    No command runs unless `run` is true. Raises `ValueError`, with the findings, when the machine has errors.
+    """
+
+    def __init__(self, path: str | PathLike[str], *, run: bool = False) -> None:
+        analysis = analyse_file(Path(path), Files())
+        if not (analysis.ok and analysis.machine):
+            raise ValueError(f"the machine has errors\n{Report(analysis.findings).text(['error'])}")
+        self._machine, self._session = analysis.machine, SIMULATED_SESSION
+        self._real = RealRun(Path.cwd()) if run else None
+
+    @property
+    def state(self) -> str | None:
+        """None in idle, which is also where a final state leads."""
+        instance = self._session.active
+        return instance.state if instance else None
+
+    @property
+    def events(self) -> tuple[str, ...]:
+        """What can be fired now, host events included."""
+        return tuple(offer.event for offer in offers(alone(self._machine), self._session))
+
+    def show(self) -> str:
+        """The block that the agent reads where the session stands: the prompts and the events."""
+        return view(alone(self._machine), self._session, self._real or DryRun()).text
+
+    def fire(self, event: str, params: Mapping[str, object] | None = None, *, guards: Iterable[bool] = ()) -> Reply:
+        """Fire an event. A param that is not a string is sent as JSON.
+
+        Command guards take their outcomes from `guards` in turn, and pass when none is left.
+        """
+        outcomes = tuple(guards)
+        if any(type(outcome) is not bool for outcome in outcomes):
+            raise TypeError("`guards` takes True for a guard that passes, and False for one that fails")
+        if outcomes and self._real:
+            raise ValueError("with `run=True` the commands decide the guards; drop `guards` or `run`")
+        texts = [(name, value if type(value) is str else json.dumps(value)) for name, value in (params or {}).items()]
+        return self._play(Step(event, texts, outcomes), self._real)
+
+    def go_to(self, state: str) -> list[Reply]:
+        """Start afresh, and play a shortest way to the state without running a command.
+
+        Raises `LookupError`, with the reason, when none is found.
+        """
+        way = find_way(self._machine, state)
+        if isinstance(way, NoWay):
+            raise LookupError(way.reason)
+        self._session = SIMULATED_SESSION
+        return [self._play(step, None) for step in way.steps]
+
+    def _play(self, step: Step, world: World | None) -> Reply:
+        turn = play(self._machine, self._session, step, world)
+        self._session, instance = turn.reply.session, turn.reply.instance
+        return Reply(
+            text=turn.reply.text,
+            error=turn.reply.error,
+            state=instance.state if instance else None,
+            completed=instance is not None and instance.status == "completed",
+            not_run=tuple(turn.not_run),
+        )

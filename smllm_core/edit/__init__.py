@@ -1,0 +1,1 @@
+"""Small text edits in the file's own style."""

@@ -1,1 +1,0 @@
-"""What an editor asks of a machine, in offsets and plain data: completion, names and rename."""

@@ -1,0 +1,1 @@
+"""The languages inside strings: shell, and *fire X* in prose."""

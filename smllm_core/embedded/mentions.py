@@ -1,0 +1,141 @@
+"""The events that prompts name, as in *then fire done*."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+_CONTEXT = 240
+_MOST_VERBS = 10_000
+# These are compiled where they are used, since most machines need few of them and start-up time matters.
+# A line may wrap anywhere, also in a Markdown quotation; a blank line or a new list item ends the phrase.
+_GAP = r"(?:[ \t]*+\r?\n[ \t>]*+|[ \t\xa0]++)"
+_MARKS = "`\"'*\u2018\u2019\u201c\u201d«»"
+_NAME = rf"(?P<mark>[{_MARKS}]{{0,5}})(?P<name>[A-Za-z0-9_][A-Za-z0-9_-]*+)(?!\w|[.'\u2019]\w)(?P<shut>[{_MARKS}]*+)"
+_FIRE = re.compile(r"fir(?:es?|ing)(?![^\W_])")
+_FIRST = (
+    rf"[*_]{{0,3}}:?{_GAP}(?:(?:either|only){_GAP})?"
+    rf"(?P<the>(?:the|an?){_GAP}(?!or\b))?(?P<event>event{_GAP}(?=\S))?{_NAME}"
+)
+_NEXT = rf"(?P<comma>,)?(?:{_GAP}?(?P<slash>[/|]){_GAP}?|{_GAP}(?P<or>n?or{_GAP})?){_NAME}"
+_EVENT_FOLLOWS = rf"{_GAP}event\b"
+# After these, a bare word is a name. In "fire done or ask the user" it is a verb.
+_NAME_ENDS = (
+    rf"[ \t]*+(?:[.,;:!?)/|\r\n]|$)|{_GAP}(?:n?or|with|if|when|once|after|as|depending|based|according(?:ly)?)\b"
+)
+
+_SENTENCE_END = r"[.!?;][*_)\"']*\s|\n\s*\n|\n[ \t]*(?:[-*+#|]|\d+[.)])"
+_CLAUSE_END = r"[,:(\u2013\u2014]|\s-+\s|\b(?:then|but|so|just|otherwise)\b"
+_NO = r"(?:\b(?:not|never|cannot|dont|no|nor|neither|without|avoid|forbidden|instead of|rather than)\b|n['\u2019]t\b)"
+_DIRECT_NEGATION = rf"{_NO}(?:, [^,]*,)?(?: (?:ever|yet|just|simply|need|have|try|to))* ?$"
+_NEGATED_LIST = rf"^\W*(?:you )?(?:\w+ ?)?{_NO}(?:(?!\bfire\b.*,)[^:])*\bn?or $"
+_CONDITION = r"\W*(?:(?:and|or|only) )?(?:if|when|whenever|once|unless|until|after)\b"
+_CIRCUMSTANCE = r"\W*(?:(?:and|or|only) )?(?:as|on|upon|in|for|at)\b"
+_HOST_FIRES = r"\bhost (?:[^,:]*\b(?:to|will|would|may|might|can|should|must) )?(?:then )?$"
+_OMISSION = r"\b(?:forget|fail|hesitate) to $"
+_BEFORE_NOUN = r"\b(?:the|an?|on|of|any|no|each|every|its|y?our|friendly|catch) $"
+_BEFORE_VERB = (
+    r"(?:^\W*|\b(?:and|n?or|to|you|we|they|agent|host|should|must|can|may|might|will|would|could|do|not|cannot"
+    r"|never|than|ever|please|now|also|always|else|instead|first|next|later|again|\w+ly) "
+    r"|['\u2019](?:t|ll) |[^\w ] ?|[^\x00-\x7f] )$"  # English words tell nothing after another script.
+)
+
+
+class Mention(NamedTuple):
+    """The X of one *fire X*."""
+
+    name: str
+    start: int
+    end: int
+    negated: bool
+    by_host: bool
+    verb: str
+    """`fire`, `fires` or `firing`."""
+    lead_in: str
+    """The words of its clause before the verb, in lower case."""
+    sentence: str
+
+
+def fired_names(text: str) -> Iterator[str]:
+    """Each word that may be a mention: a quick look, for those who need only a few in full."""
+    return (text[start:end] for verb in _verbs(text) for start, end in _names(text, verb.end()))
+
+
+def mentions(text: str) -> Iterator[Mention]:
+    for verb in _verbs(text):
+        names = list(_names(text, verb.end()))
+        if not names:
+            continue
+        before = re.split(_SENTENCE_END, text[max(verb.start() - _CONTEXT, 0) : verb.start()])[-1]
+        words = re.sub(r"\s+", " ", re.sub(r"[*_`>]", "", before.lower()))
+        clause = re.split(_CLAUSE_END, words)[-1]
+        start, end = names[0]
+        if text[start - 1] not in _MARKS and text[start + 1 : end].islower() and _is_noun(verb[0], clause):
+            continue
+        sentence = before + re.split(_SENTENCE_END, text[verb.start() : verb.start() + _CONTEXT])[0]
+        negated = _is_negated(words, clause)
+        by_host = re.search(_HOST_FIRES if verb[0] == "fire" else r"\bhost\b", words) is not None
+        for start, end in names:
+            yield Mention(text[start:end], start, end, negated, by_host, verb[0], clause, sentence)
+
+
+def _verbs(text: str) -> Iterator[re.Match[str]]:
+    # Only ASCII is lowered, which keeps every offset. Searching for a literal is far quicker than ignoring case.
+    lowered = text.encode("ascii", "replace").lower().decode()
+    for verb in islice(_FIRE.finditer(lowered), _MOST_VERBS):
+        before = text[max(verb.start() - 2, 0) : verb.start()].removesuffix("_")
+        if not (before[-1:].isalnum() or before.endswith("-")):
+            yield verb
+
+
+def _names(text: str, at: int) -> Iterator[tuple[int, int]]:
+    first = re.compile(_FIRST).match(text, at)
+    if not first:
+        return
+    if first["the"] and not (first["mark"] or first["event"] or re.compile(_EVENT_FOLLOWS).match(text, first.end())):
+        return
+    if first["event"] and not (first["mark"] or re.compile(_NAME_ENDS).match(text, first.end())):
+        return
+    yield _span(first)
+    listed: list[tuple[int, int]] = []
+    last = first
+    if text.startswith(".", first.end()):
+        return  # The usual case, at less cost.
+    while (found := re.compile(_NEXT).match(text, last.end())) and (found["comma"] or found["or"] or found["slash"]):
+        if found["name"].lower() == "fire":
+            return
+        # "fire done, or retry if it fails" offers a second thing to do, not a second event.
+        is_verb = first["mark"] or (found["comma"] and found["or"] and not listed)
+        if not found["mark"] and (is_verb or not re.compile(_NAME_ENDS).match(text, found.end())):
+            return
+        listed.append(_span(found))
+        if found["or"] or found["slash"]:
+            yield from listed
+            listed.clear()
+        last = found
+
+
+def _span(found: re.Match[str]) -> tuple[int, int]:
+    """The name, without the underscores of emphasis or a dash after it."""
+    name, start = found["name"].rstrip("-"), found.start("name")
+    emphasis = len(name) - len(name.lstrip("_")) if name.endswith("_") and name.strip("_") else 0
+    return start + emphasis, start + len(name.rstrip("_") if emphasis else name)
+
+
+def _is_noun(verb: str, clause: str) -> bool:
+    """As in *the fire alarm* and *forest fire risk*."""
+    if verb != "firing" and re.search(_BEFORE_NOUN, clause):
+        return True
+    return verb == "fire" and not (
+        re.search(_BEFORE_VERB, clause) or re.match(_CONDITION, clause) or re.match(_CIRCUMSTANCE, clause)
+    )
+
+
+def _is_negated(sentence: str, clause: str) -> bool:
+    if re.search(_OMISSION, clause):
+        return False
+    if re.search(_DIRECT_NEGATION, sentence) or re.search(_NEGATED_LIST, sentence):
+        return True
+    # In "if it does not build fire broken", the condition is what is negated.
+    of_condition = re.match(_CONDITION, clause) and not clause.endswith((" or ", " to "))
+    return re.search(_NO, clause) is not None and not of_condition

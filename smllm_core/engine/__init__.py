@@ -1,0 +1,1 @@
+"""One step of a machine, and the text that the agent reads."""

@@ -1,0 +1,76 @@
+"""Which actions run when, and what commands and guards are called."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from smllm_core.engine.world import UNKNOWN
+from smllm_core.model.machine import Machine, implied_prompt_name
+from smllm_core.model.parts import Action, Command, Guard, Prompt, State, Transition, Visits
+
+
+class ImpliedPrompt(NamedTuple):
+    """A state's `enter-<STATE>.md`."""
+
+    file: str
+
+
+class ActionList(NamedTuple):
+    """Actions that share a fate: after a failed command, the list's later commands are skipped."""
+
+    name: str
+    state: str
+    phase: Literal["exit", "transition", "entry"]
+    actions: Sequence[Action | ImpliedPrompt]
+
+
+def entry_lists(machine: Machine, state: State) -> list[ActionList]:
+    implied = [ImpliedPrompt(implied_prompt_name(state.name))] if machine.implied_prompt(state) else []
+    return _with_shared(machine, state, "entry", [*state.entry, *implied])
+
+
+def exit_lists(machine: Machine, state: State) -> list[ActionList]:
+    return _with_shared(machine, state, "exit", state.exit)
+
+
+def _with_shared(
+    machine: Machine, state: State, phase: Literal["exit", "entry"], own: Sequence[Action | ImpliedPrompt]
+) -> list[ActionList]:
+    before: list[ActionList] = []
+    after: list[ActionList] = []
+    for index, shared in machine.shared_by_state.get(state.name, {}).items():
+        if actions := shared.entry if phase == "entry" else shared.exit:
+            side = before if shared.before else after
+            side.append(ActionList(f"sharedActions[{index}] {phase}", state.name, phase, actions))
+    if own:
+        before.append(ActionList(f"{state.name} {phase}", state.name, phase, own))
+    return before + after
+
+
+def transition_list(state: State, transition: Transition) -> ActionList:
+    return ActionList(f"{state.name} transition actions", state.name, "transition", transition.actions)
+
+
+def leaves(state: State, transition: Transition) -> bool:
+    """Whether the transition exits its state and enters one, be it the same."""
+    return transition.target is not None and (transition.reenter or transition.target.value != state.name)
+
+
+def prompt_file(prompt: Prompt | ImpliedPrompt) -> str | None:
+    if isinstance(prompt, ImpliedPrompt):
+        return prompt.file
+    return prompt.file.value if prompt.file else None
+
+
+def run_text(command: Command) -> str:
+    if command.arguments:
+        return f"[{' '.join(argument.value for argument in command.arguments.value)}]"
+    return command.script.value if command.script else UNKNOWN
+
+
+def guard_text(guard: Guard) -> str:
+    if isinstance(guard, Command):
+        return f"command {run_text(guard)}" if guard.arguments else f"command `{run_text(guard)}`"
+    if isinstance(guard, Visits):
+        state, at_least = (place.value if place else UNKNOWN for place in (guard.state, guard.at_least))
+        return f"visits {state} ≥ {at_least}"
+    return UNKNOWN

@@ -1,0 +1,106 @@
+"""A walk through one machine, playing both the agent and the host. The machine may be partial."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from smllm_core.engine.actions import run_text
+from smllm_core.engine.offers import Offer, OfferedParam, fallback_from, offers
+from smllm_core.engine.reply import Reply
+from smllm_core.engine.script import Step, decider, simulate_command, with_enter
+from smllm_core.engine.session import Session
+from smllm_core.engine.step import fire
+from smllm_core.engine.world import SIMULATED_SESSION, DryRun, World, alone, machine_id
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Choices, Command, text_of
+
+_MOST_AHEAD = 50  # Each of thousands of events may lead to the same thousands of guards.
+
+
+class Turn(NamedTuple):
+    step: Step
+    """Its `guards` are the outcomes that it met, in order."""
+    host: bool
+    reply: Reply
+    not_run: list[str]
+    """The command actions that a real run would have started."""
+
+
+class Walk(NamedTuple):
+    machine: Machine
+    turns: tuple[Turn, ...] = ()
+
+    @property
+    def session(self) -> Session:
+        return self.turns[-1].reply.session if self.turns else SIMULATED_SESSION
+
+    def then(self, step: Step, world: World | None = None) -> Walk:
+        """The walk with one more turn. No command runs unless the given world runs it."""
+        return Walk(self.machine, (*self.turns, play(self.machine, self.session, step, world)))
+
+    def offers(self) -> list[Offer]:
+        """What can be fired next, host events included. `enter` lacks `stateMachine`, which a walk fills in."""
+        found = offers(alone(self.machine), self.session)
+        return [self._enter_offer(offer) if offer.event == "enter" else offer for offer in found]
+
+    def _enter_offer(self, offer: Offer) -> Offer:
+        ref, entry_points = self.machine.ref, self.machine.entry_points
+        params = [OfferedParam(ref.param, False, text_of(ref.description), pattern=text_of(ref.pattern))]
+        if entry_points:
+            params.append(OfferedParam("state", False, "An entry point to start at.", entry_points))
+        return offer._replace(params=params)
+
+    def guards_ahead(self, event: str) -> list[Command]:
+        """The command guards that the event may meet, on its own transitions and in the `always` states behind."""
+        instance, states = self.session.active, self.machine.states
+        own = states[instance.state].on.get(event) if instance else None
+        guards, targets = _guards_and_targets(own) if own else ([], self._built_in_targets(event))
+        seen: set[str] = set()
+        for name in targets:
+            if len(guards) >= _MOST_AHEAD or len(seen) >= _MOST_AHEAD:
+                break
+            if name not in seen and name in states and (always := states[name].always):
+                seen.add(name)
+                more_guards, more_targets = _guards_and_targets(always)
+                guards += more_guards
+                targets.extend(more_targets)
+        return guards[:_MOST_AHEAD]
+
+    def _built_in_targets(self, event: str) -> list[str]:
+        machine, instance = self.machine, self.session.active
+        if event == "enter" and machine.initial:
+            return [machine.initial.value, *machine.entry_points]
+        if event == "unmatched" and instance and (fallback := fallback_from(machine, instance.state)):
+            return [fallback.name]
+        return []
+
+    def command(self, file: str, *options: str) -> str:
+        """The command line that replays the walk. It leaves refused steps out, as they changed nothing."""
+        return simulate_command(file, (turn.step for turn in self.turns if turn.reply.ok), *options)
+
+
+def walk(machine: Machine, steps: Iterable[Step]) -> Walk:
+    """Plays the steps, after an `enter` unless that is the first. It goes on past a refusal, and runs no command."""
+    session, turns = SIMULATED_SESSION, []
+    for step in with_enter(list(steps)):
+        turns.append(play(machine, session, step))
+        session = turns[-1].reply.session
+    return Walk(machine, tuple(turns))
+
+
+def play(machine: Machine, session: Session, step: Step, world: World | None = None) -> Turn:
+    world = world or DryRun(decider(step.guards))
+    params = step.params
+    if step.event == "enter" and all(name != "stateMachine" for name, _ in params):
+        params = [("stateMachine", machine_id(machine)), *params]
+    reply = fire(alone(machine), session, step.event, params, world)
+    outcomes, not_run = (world.outcomes, world.not_run) if isinstance(world, DryRun) else ([], [])
+    played = Step(step.event, step.params, tuple(outcomes))
+    return Turn(played, machine.is_host_event(step.event), reply, list(map(run_text, not_run)))
+
+
+def _guards_and_targets(choices: Choices) -> tuple[list[Command], list[str]]:
+    transitions = choices.transitions[:_MOST_AHEAD]
+    guards = [one.guard for one in transitions if isinstance(one.guard, Command)]
+    return guards, [one.target.value for one in transitions if one.target]

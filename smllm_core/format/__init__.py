@@ -1,1 +1,0 @@
-"""The one description of every key, and what is derived from it."""

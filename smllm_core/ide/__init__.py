@@ -1,0 +1,1 @@
+"""What an editor asks of a machine, answered in offsets and plain data."""

@@ -1,0 +1,167 @@
+"""Renames a state, an event or a param, or says why it cannot."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from smllm_core.analysis import analyse, analyse_file
+from smllm_core.edit import layout
+from smllm_core.edit.edits import in_flow
+from smllm_core.files import Folder, Unreadable, absolute, identity
+from smllm_core.findings import Edit, edited
+from smllm_core.ide.names import Name, Use, name_index
+from smllm_core.model.machine import Machine, implied_prompt_name
+from smllm_core.model.strays import WORD
+from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name, is_state_name, param_variable
+from smllm_core.rules.naming import not_a_name
+from smllm_core.shape.shapes import Data
+from smllm_core.syntax.source import Source
+from smllm_core.syntax.tree import Scalar
+from smllm_core.syntax.yaml.writing import write_key, write_string
+from smllm_core.wording import quoted
+
+
+class Refused(Exception):
+    """The message is for the author."""
+
+
+class Renaming(NamedTuple):
+    edits: dict[Source, list[Edit]]
+    moved: tuple[Path, Path] | None = None
+    """A state's `enter-<STATE>.md`, and its new path."""
+
+
+def check_renamable(machine: Machine, name: Name) -> None:
+    if name.kind in ("anchor", "file"):
+        raise Refused("only a state, an event or a param can be renamed")
+    if name.kind == "event" and name.text in BUILT_IN_EVENTS:
+        raise Refused(f"`{name.text}` is a built-in event, and keeps its name")
+    if name.kind == "param" and not name.scope and not machine.at.get("meta", "instance", "ref", "param"):
+        raise Refused("`ref` is the ref param's default name; first write `param: ref` under `meta.instance.ref`")
+    if {name.text, param_variable(name.text)} & {word.lstrip("$") for word in _unread_words(machine)}:
+        raise Refused(f"{quoted(name.text)} also stands in a part of the file that has an error; mend that first")
+
+
+def _unread_words(machine: Machine) -> Iterator[str]:
+    """Those under unknown keys, on broken lines, in values of the wrong type, and in the params of an unknown type."""
+    yield from machine.strays.words
+    for place in machine.at.walk():
+        if place.value is None or (isinstance(place.shape, Data) and place.name == "params"):
+            yield from (word for word, _ in WORD.findall(machine.source[place.node.span]))
+
+
+def rename(machine: Machine, name: Name, new: str) -> Renaming:
+    check_renamable(machine, name)
+    if new == name.text:
+        return Renaming({})
+    uses = name_index(machine).uses_of(name)
+    _check_new_name(machine, name, new, uses)
+    edits: dict[Source, list[Edit]] = {}
+    files: dict[str, Source] = {}  # Through a symlink, one prompt may be two sources.
+    sources = dict.fromkeys(use.source for use in uses)
+    one_of = {source: files.setdefault(identity(source.path), source) for source in sources}
+    for use in uses:
+        edits.setdefault(one_of[use.source], []).append(_edit(use, new))
+    moved = _moved_prompt(machine, name.text, new) if name.kind == "state" else None
+    for use in name_index(machine).uses_of(Name("file", implied_prompt_name(name.text))) if moved else ():
+        assert use.place
+        edits[machine.source].append(_edit(use, use.place.value.removesuffix(use.name.text) + implied_prompt_name(new)))
+    edits = {source: sorted(set(each)) for source, each in edits.items()}
+    _check_result(machine.source, edits.get(machine.source, []))
+    return Renaming(edits, moved)
+
+
+def _check_new_name(machine: Machine, name: Name, new: str, uses: list[Use]) -> None:
+    if name.kind == "state" and not is_state_name(new):
+        raise Refused("a state's name cannot be empty or hold white space")
+    if name.kind != "state" and not is_name(new):
+        raise Refused(not_a_name("an event's name" if name.kind == "event" else "a param's name", new))
+    if name.kind == "event" and new in BUILT_IN_EVENTS:
+        raise Refused(f"`{new}` is a built-in event; choose another name")
+    if name.kind == "param":
+        _check_new_param(machine, name, new, uses)
+    elif name_index(machine).has(name._replace(text=new)) or new in machine.strays.keys:
+        raise Refused(f"the machine already uses the {name.kind} {quoted(new)}; choose another name")
+
+
+def _check_new_param(machine: Machine, name: Name, new: str, uses: list[Use]) -> None:
+    if new in ENTER_PARAMS:
+        raise Refused(f"`{new}` is a built-in param of `enter`; choose another name")
+    if twin := next((use.name.text for use in uses if use.name.text != name.text), None):
+        raise Refused(f"{quoted(twin)} has the same variable in a command; give one of them its own by hand first")
+    index = name_index(machine)
+    locations = {use.location for use in uses}
+    scopes = {use.name.scope for use in index.uses if use.location in locations}
+    # The ref param belongs to every event.
+    rivals = (use.name for use in index.uses if use.name.kind == "param" and use.location not in locations)
+    taken = [rival.text for rival in rivals if not name.scope or rival.scope in scopes]
+    for other in (*taken, *([machine.ref.param] if name.scope else [])):
+        if other == new:
+            raise Refused(f"there is already a param {quoted(new)}; choose another name")
+        if param_variable(other) == param_variable(new):
+            raise Refused(
+                f"{quoted(new)} would share `${param_variable(new)}` with {quoted(other)}; choose another name"
+            )
+
+
+def _edit(use: Use, new: str) -> Edit:
+    span, place = use.span, use.place
+    if use.form == "variable":
+        return Edit(span, param_variable(new))
+    node = place and (place.key if use.form == "key" else place.node)
+    if not (place and isinstance(node, Scalar)):
+        return Edit(span, new)
+    if node.style in ("|", ">"):
+        return Edit(place.inside(0, len(node.text)).span, new)
+    write = write_key if use.form == "key" else write_string
+    flow = in_flow(place) or place.alias is not None
+    # Quotes that only the old name needed go with it, except in a file that is written as JSON.
+    style = node.style if layout.is_json(place.document) or write(node.text, flow) == node.text else ""
+    return Edit(span, write(new, flow, style))
+
+
+def _moved_prompt(machine: Machine, old: str, new: str) -> tuple[Path, Path] | None:
+    if not (folder := machine.folder):
+        return None
+    before, after = (absolute(folder.path / implied_prompt_name(name)) for name in (old, new))
+    is_taken, exists = (
+        not isinstance(file := folder.files.read(path), Unreadable) or not file.missing for path in (after, before)
+    )
+    # On a disk that ignores letter case, both paths may be one file.
+    if is_taken and (old.lower() != new.lower() or after.name in folder.files.names(after.parent)):
+        raise Refused(
+            f"{quoted(after.name)} exists, and would become the state's prompt; move it, or choose another name"
+        )
+    if exists and (other := next((each for each in _neighbours(machine, folder) if _reads(each, old)), None)):
+        if not _reads(machine, old):
+            return None
+        raise Refused(
+            f"{quoted(other.source.path.name)} reads {quoted(before.name)} too, and would lose it; "
+            "first give one of the two machines a `file` of its own"
+        )
+    if exists and (os.sep in new or "/" in new):
+        raise Refused(f"{quoted(before.name)} cannot take a name with a slash; choose another name")
+    return (before, after) if exists else None
+
+
+def _neighbours(machine: Machine, folder: Folder) -> Iterator[Machine]:
+    for name in sorted(folder.files.names(folder.path)):
+        if name.endswith(".smllm.yaml") and identity(folder.path / name) != identity(machine.source.path):
+            yield from filter(None, [analyse_file(folder.path / name, folder.files).machine])
+
+
+def _reads(machine: Machine, state: str) -> bool:
+    """Whether it uses that state's `enter-<STATE>.md`, implied or by name."""
+    is_implied = state in machine.states and machine.implied_prompt(machine.states[state]) is not None
+    return is_implied or name_index(machine).has(Name("file", implied_prompt_name(state)))
+
+
+def _check_result(source: Source, edits: list[Edit]) -> None:
+    """An anchor can tie a name to some other value, which the edit then changes too."""
+    before = Counter((found.rule, found.level) for found in analyse(source, None).findings)
+    for found in analyse(Source(source.path, edited(source.text, edits)), None).findings:
+        before[found.rule, found.level] -= 1
+        if found.level == "error" and before[found.rule, found.level] < 0:
+            raise Refused(f"the new name would break the machine: {found.text}")

@@ -1,0 +1,121 @@
+"""Ready-made parts of a machine, in the snippet syntax that editors share."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from smllm_core.shape.machine import ACTION, EVENT, GUARD, MACHINE, STATE
+from smllm_core.shape.shapes import MapOf, Record, Shape, Typed
+
+Template = str | list[str] | Mapping[str, "Template"]
+"""A string is already YAML, in flow style."""
+
+
+class Snippet(NamedTuple):
+    label: str
+    doc: str
+    template: Template
+
+
+_PROMPT = '{ text: "${%d:What to do.}" }'
+_COMMAND = '{ run: "${%d:make test}" }'
+_VISITS = "{ state: %s, atLeast: ${%d:3} }"
+
+
+def _typed(type: str, params: str) -> Template:
+    return {"type": type, "params": params}
+
+
+_MACHINE = Snippet(
+    "machine",
+    "A whole machine, with one step.",
+    {
+        "id": "${1:my-machine}",
+        "description": '"${2:What it is for.}"',
+        "initial": "${3:WORK}",
+        "meta": {"smllm": "1", "events": {"${4:done}": '{ description: "${5:When to fire it.}" }'}},
+        "states": {
+            "${3:WORK}": {"entry": _typed("prompt", _PROMPT % 6), "on": {"${4:done}": "${7:DONE}"}},
+            "${7:DONE}": {"type": "final"},
+        },
+    },
+)
+
+_STATES = (
+    Snippet(
+        "state",
+        "A state with a prompt and an event.",
+        {"${1:NAME}": {"entry": _typed("prompt", _PROMPT % 2), "on": {"${3:done}": "${4:NEXT}"}}},
+    ),
+    Snippet("final state", "A state that completes the instance.", {"${1:NAME}": {"type": "final"}}),
+)
+_WHEN = {"description": '"${2:When to fire it.}"'}
+_PARAMS: Template = {
+    "type": "object",
+    "properties": {"${3:param}": '{ description: "${4:What it holds.}" }'},
+    "required": "[${3:param}]",
+}
+_EVENTS = (
+    Snippet("event", "An event with its description.", {"${1:name}": _WHEN}),
+    Snippet("event with a param", "An event that needs a value.", {"${1:name}": {**_WHEN, "params": _PARAMS}}),
+    Snippet("host event", "An event that only the host fires.", {"${1:name}": {"source": "host"}}),
+)
+_ACTIONS = (
+    Snippet("prompt action", "Words for the agent.", _typed("prompt", _PROMPT % 1)),
+    Snippet("prompt file action", "Words for the agent, from a file.", _typed("prompt", '{ file: "${1:prompt.md}" }')),
+    Snippet("command action", "A command to run.", _typed("command", _COMMAND % 1)),
+)
+
+
+def entry_snippets(shape: Shape, key: str, state: str) -> Iterator[Snippet]:
+    """New entries of the map that stands under `key`. `state` is the state that it is in, as YAML."""
+    if isinstance(shape, MapOf) and (shape.value is STATE or shape.value is EVENT):
+        yield from _STATES if shape.value is STATE else _EVENTS
+    elif isinstance(shape, MapOf) and key == "on":
+        transitions: list[Template] = [
+            {"target": "${2:NEXT}", "guard": _typed("command", _COMMAND % 3)},
+            {"target": "${4:STUCK}", "guard": _typed("visits", _VISITS % (literal(state), 5))},
+            {"target": literal(state), "reenter": "true"},
+        ]
+        choices = list(map(flow_text, transitions))
+        yield Snippet(
+            "guarded retry", "Go on if a command passes; else try again, a few times.", {"${1:name}": choices}
+        )
+
+
+def value_snippets(shape: Shape, state: str) -> Iterator[Snippet]:
+    """Whole values for a place that is empty, or holds an empty map."""
+    noun = shape.noun if isinstance(shape, Typed | Record) else None
+    if noun == MACHINE.noun:
+        yield _MACHINE
+    elif noun == ACTION.noun:
+        yield from _ACTIONS
+    elif noun == GUARD.noun:
+        yield Snippet("command guard", "Passes if a command exits with 0.", _typed("command", _COMMAND % 1))
+        visits = _VISITS % (f"${{1:{literal(state)}}}", 2)
+        yield Snippet("visits guard", "Passes after enough visits.", _typed("visits", visits))
+
+
+def flow_text(template: Template) -> str:
+    if isinstance(template, str):
+        return template
+    if isinstance(template, list):
+        return f"[{', '.join(template)}]"
+    return f"{{ {', '.join(f'{key}: {flow_text(value)}' for key, value in template.items())} }}"
+
+
+def block_lines(template: Template, width: int) -> list[str]:
+    if isinstance(template, str):
+        return [template]
+    if isinstance(template, list):
+        return [f"- {item}" for item in template]
+    lines = []
+    for key, value in template.items():
+        if isinstance(value, str):
+            lines.append(f"{key}: {value}")
+        else:
+            lines += [f"{key}:", *(" " * width + line for line in block_lines(value, width))]
+    return lines
+
+
+def literal(text: str) -> str:
+    return text.replace("\\", "\\\\").replace("$", "\\$").replace("}", "\\}")

@@ -1,0 +1,1 @@
+"""Whether a pattern or a schema loads, and whether a value passes it."""

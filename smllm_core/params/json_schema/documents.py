@@ -1,0 +1,185 @@
+"""The documents of one schema: the one that a param names, and the files that `$ref`s lead to."""
+
+import os
+import re
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from urllib.parse import unquote
+
+from smllm_core.files import Folder, Unreadable
+from smllm_core.params.json_schema.drafts import NAMED, Draft
+from smllm_core.params.json_schema.faults import Refused, SchemaFault
+from smllm_core.params.json_schema.json_text import MAX_DEPTH, JsonFault, Pointer, compact, locate, parse_json
+from smllm_core.syntax.source import Source, Span
+from smllm_core.wording import Speller, quoted
+
+_DATA = ("enum", "const", "default", "examples")
+_parse = lru_cache(maxsize=16)(parse_json)
+
+
+@dataclass(eq=False)
+class Document:
+    """A schema file, by the name that the author gave it, or the inline schema, which has no source."""
+
+    name: str
+    source: Source | None
+    root: object
+    draft: Draft
+    _spellers: dict[Pointer, Speller] = field(default_factory=dict)
+    _held: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str | None:
+        """Its `$id`, if that is absolute."""
+        written = self.root.get("$id") if isinstance(self.root, dict) else None
+        return written.removesuffix("#") if isinstance(written, str) and is_absolute(written) else None
+
+    def nearest(self, pointer: Pointer, names: Iterable[str], word: str) -> str | None:
+        """Among the names at one place, which many schemas may ask about."""
+        if pointer not in self._spellers:
+            self._spellers[pointer] = Speller(names)
+        return self._spellers[pointer].nearest(word)
+
+    def holds(self, text: str) -> bool:
+        if text not in self._held:
+            self._held[text] = text in self._compact
+        return self._held[text]
+
+    @cached_property
+    def _compact(self) -> str:
+        return compact(self.root)
+
+    def refuse(self, pointer: Pointer, problem: str, *, key: bool = False) -> Refused:
+        if self.source is None:
+            return Refused(SchemaFault(f"in the schema, {problem}", pointer, None, None))
+        span = locate(self.source.text, pointer, key=key)
+        return Refused(SchemaFault(f"in the schema {quoted(self.name)}, {problem}", pointer, self.source, span))
+
+
+class Documents:
+    """Loads each file once, depth first, in the order in which the `$ref`s are written.
+
+    With `like`, the documents of an inline schema that has the same `stand_in`, it loads no file again.
+    """
+
+    def __init__(self, written: str | dict[str, object], folder: Folder | None, like: "Documents | None") -> None:
+        self.all: list[Document] = []
+        # Where each `$ref` to a document leads, by the place of the object that holds it.
+        self.targets: ChainMap[tuple[Document, Pointer], Document] = like.targets.new_child() if like else ChainMap()
+        self.by_id: dict[str, Document] = like.by_id if like else {}
+        # False when a file is needed, but the machine has no place on disk.
+        self.complete = True
+        self._by_path: dict[str, Document] = like._by_path if like else {}
+        self._folder = folder
+        self._pending: list[tuple[Document, Iterator[tuple[Pointer, str]]]] = []
+
+        if not isinstance(written, str):
+            self._add(Document("inline", None, written, Draft.V2020))
+            self.all += like.all[1:] if like else ()
+        elif isinstance(failed := self._open(written, None), Unreadable):
+            raise Refused(SchemaFault(f"the schema {quoted(written)} {_why_not(written, failed)}", (), None, None))
+        while self._pending:
+            document, references = self._pending[-1]
+            if reference := next(references, None):
+                if target := self._follow(document, *reference):
+                    self.targets[document, reference[0]] = target
+            else:
+                self._pending.pop()
+
+    def _follow(self, holder: Document, pointer: Pointer, address: str) -> Document | None:
+        if not is_absolute(address):
+            target = self._open(unquote(address), holder)
+            if isinstance(target, Unreadable):
+                raise holder.refuse((*pointer, "$ref"), f"`$ref` names {quoted(address)}, which {target.reason}")
+            return target
+        if address not in self.by_id and self.complete:
+            raise holder.refuse(
+                (*pointer, "$ref"),
+                f"`$ref` names {quoted(address)}, which is the `$id` of no file loaded so far, and smllm fetches "
+                "nothing; save that schema as a file, and name it by its relative path",
+            )
+        return self.by_id.get(address)
+
+    def _open(self, name: str, holder: Document | None) -> Document | Unreadable | None:
+        if self._folder is None:
+            self.complete = False
+            return None
+        beside = holder.source.path.parent if holder and holder.source else self._folder.path
+        source = self._folder.files.read(beside / name)
+        if isinstance(source, Unreadable):
+            return source
+        if (identity := os.path.realpath(source.path)) not in self._by_path:
+            root = _parse(source.bom + source.text)
+            if isinstance(root, JsonFault):
+                raise Refused(_not_json(name, source, root))
+            self._by_path[identity] = self._add(Document(name, source, root, holder.draft if holder else Draft.V2020))
+        return self._by_path[identity]
+
+    def _add(self, document: Document) -> Document:
+        if isinstance(document.root, dict) and "$schema" in document.root:
+            uri = document.root["$schema"]
+            if not (draft := Draft.named(uri)):
+                raise document.refuse(
+                    ("$schema",),
+                    f"`$schema` is {quoted(uri if isinstance(uri, str) else compact(uri))}, a draft that smllm does "
+                    f"not read; write `{Draft.V2020.value}` or `{Draft.V07.value}`",
+                )
+            document.draft = draft
+        if document.id:
+            self.by_id.setdefault(document.id, document)
+        self.all.append(document)
+        self._pending.append((document, _references(document, document.root, ())))
+        return document
+
+
+def stand_in(written: str | dict[str, object]) -> dict[str, object] | None:
+    """A schema that only names the files of an inline one, if they load the same for both."""
+    if isinstance(written, str) or "$id" in written or "$dynamicAnchor" in compact(written):
+        return None
+    references = _references(Document("inline", None, written, Draft.V2020), written, ())
+    named = [{"$ref": address} for address in dict.fromkeys(address for _, address in references)]
+    return {"$schema": written.get("$schema", Draft.V2020.value), "allOf": named} if named else None
+
+
+def is_absolute(address: str) -> bool:
+    return bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]*:", address))
+
+
+def _references(
+    document: Document, value: object, pointer: Pointer, names: bool = False
+) -> Iterator[tuple[Pointer, str]]:
+    """Each `$ref` to a document, under unknown keywords too. With `names`, the value's keys are no keywords."""
+    if not isinstance(value, dict | list):
+        return
+    if len(pointer) >= MAX_DEPTH:
+        raise document.refuse(pointer, f"values nest more than {MAX_DEPTH} levels deep; move some to `$defs`")
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _references(document, item, (*pointer, index))
+        return
+    reference = value.get("$ref")
+    if not names and isinstance(reference, str) and (address := reference.partition("#")[0]):
+        yield pointer, address
+    for key, entry in value.items():
+        if names or key not in _DATA:
+            yield from _references(document, entry, (*pointer, key), not names and key in NAMED)
+
+
+def _why_not(written: str, failed: Unreadable) -> str:
+    if written.lstrip().startswith("{"):
+        return "is read as a path, because it is a string; write the schema as a map, without the quotes or the `|`"
+    if "://" in written:
+        return "is read as a path, and smllm fetches nothing; save the schema as a file, and name that"
+    if failed.missing and "#" in written:
+        return "does not exist; to use a part of a file, write `schema: { $ref: 'FILE#/POINTER' }`"
+    return failed.reason
+
+
+def _not_json(name: str, source: Source, fault: JsonFault) -> SchemaFault:
+    reason = fault.reason
+    if name.endswith((".yaml", ".yml")):
+        reason = "smllm reads no YAML schema file; convert it to JSON, or write it as a map in the machine file"
+    span = Span(0, 0) if source.bom else fault.span
+    return SchemaFault(f"the schema {quoted(name)} is not JSON: {reason}", (), source, span)

@@ -1,0 +1,1 @@
+"""The runtime's checks of meaning, one module a topic."""

@@ -1,0 +1,28 @@
+"""Every check of meaning that the runtime makes."""
+
+from collections.abc import Iterator
+
+from smllm_core.findings import Finding
+from smllm_core.model.machine import Machine
+from smllm_core.rules.runtime import (
+    actions,
+    closing_tags,
+    events,
+    header,
+    params,
+    paths,
+    patterns,
+    prompts,
+    refs,
+    schemas,
+    states,
+    transitions,
+)
+
+_TOPICS = (header, states, transitions, actions, prompts, events, params, refs, patterns, schemas, closing_tags, paths)
+
+
+def check_meaning(machine: Machine) -> Iterator[Finding]:
+    for topic in _TOPICS:
+        for check in topic.CHECKS:
+            yield from check(machine)

@@ -1,0 +1,54 @@
+"""Declared events."""
+
+from collections.abc import Iterator
+
+from smllm_core.edit import mends
+from smllm_core.findings import Finding
+from smllm_core.model.machine import Machine
+from smllm_core.model.words import BUILT_IN_EVENTS, is_name
+from smllm_core.rules.naming import illegal_key
+from smllm_core.shape.misplaced import home_of_key
+from smllm_core.wording import Speller, quoted
+
+
+def illegal_event_name(machine: Machine) -> Iterator[Finding]:
+    for event in machine.events.values():
+        if not is_name(event.name):
+            yield illegal_key(event.at, "an event's name")
+
+
+def redefined_built_in_event(machine: Machine) -> Iterator[Finding]:
+    for name in BUILT_IN_EVENTS:
+        for key in ("params", "source"):
+            if (event := machine.events.get(name)) and (given := event.at.get(key)):
+                message = f"the built-in event `{name}` takes only a `description`; remove `{key}`"
+                yield event.at.error("AGT-2", message, given.label, fixes=mends.remove(given))
+
+
+def unhandled_event(machine: Machine) -> Iterator[Finding]:
+    handled = {on.name: on for state in machine.states.values() for on in state.at.under("on")}
+    unhandled = [event for name, event in machine.events.items() if name not in handled and name not in BUILT_IN_EVENTS]
+    if not unhandled or machine.handlers_unsure:
+        return
+    undeclared = Speller(name for name in handled if name not in machine.events)
+    for event in unhandled:
+        if event.name not in machine.strays.words and (event.at.value is not None or not home_of_key(event.at)):
+            near = undeclared.nearest(event.name)
+            remedy = f"is {quoted(near)} meant to be it?" if near else "put it under a state's `on`, or remove it"
+            related = [handled[near].related("an undeclared event", handled[near].label)] if near else []
+            fixes = (mends.rename(handled[near], event.name) if near else ()) + mends.remove(event.at)
+            message = f"no state handles {quoted(event.name)}; {remedy}"
+            yield event.at.warning("FMT-4", message, event.at.label, related, fixes)
+
+
+def needs_a_host(machine: Machine) -> Iterator[Finding]:
+    if machine.host_events and (events := machine.at.get("meta", "events")):
+        # The runtime's own words: tools that read its report may look for them.
+        message = (
+            f"only the host fires the events {', '.join(machine.host_events)}, so the machine needs a host to drive "
+            "it. A harness can't start an instance of it, and a host that embeds the engine fires these events"
+        )
+        yield events.finding("info", "FMT-4", message, events.label)
+
+
+CHECKS = (illegal_event_name, redefined_built_in_event, unhandled_event, needs_a_host)

@@ -1,0 +1,114 @@
+"""An event's params, and the values that they take."""
+
+from collections.abc import Iterator
+
+from smllm_core.edit import mends
+from smllm_core.findings import Finding
+from smllm_core.model.machine import Machine
+from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name
+from smllm_core.rules.additions import declare_param
+from smllm_core.rules.naming import illegal_key, remedy
+from smllm_core.wording import Speller, quoted
+
+
+def params_not_an_object(machine: Machine) -> Iterator[Finding]:
+    for event in machine.events.values():
+        kind = event.at.get("params", "type")
+        if kind and kind.value != "object" and event.name not in BUILT_IN_EVENTS:
+            message = f"`params` cannot have the type {quoted(kind.value)}; write `type: object`"
+            fixes = mends.write_word(kind, kind.value, "object")
+            yield event.at.value["params"].error("FMT-4", message, kind.token, fixes=fixes)
+
+
+def undeclared_required_param(machine: Machine) -> Iterator[Finding]:
+    for event in machine.events.values():
+        if (required := event.at.get("params", "required")) and event.name not in BUILT_IN_EVENTS:
+            speller = Speller(event.params)
+            for item in required.children():
+                if (name := item.value) is not None and machine.lacks_param(event.name, name):
+                    meant = speller.nearest(name)
+                    mend = remedy(meant, event.params, "add it under `properties`")
+                    fixes = mends.write(item, meant) + declare_param(machine, event.name, name)
+                    yield required.error(
+                        "FMT-4", f"the event has no param {quoted(name)}; {mend}", item.token, (), fixes
+                    )
+
+
+def illegal_param_name(machine: Machine) -> Iterator[Finding]:
+    for _, param in machine.params():
+        if not is_name(param.name):
+            yield illegal_key(param.at, "a param's name")
+        elif param.name in ENTER_PARAMS:
+            message = f"`enter` has a param `{param.name}` too, and the agent may mix them up; rename this one"
+            yield param.at.warning("FMT-2", message, param.at.label)
+
+
+def unknown_param_type(machine: Machine) -> Iterator[Finding]:
+    for _, param in machine.params():
+        if param.type and param.type.value not in ("string", "json"):
+            meant = Speller(["string", "json"]).nearest(param.type.value)
+            mend = "use `string` with an `enum` or a `pattern`, or `json` with a `schema`"
+            message = f"a param cannot have the type {quoted(param.type.value)}; "
+            message += f"did you mean `{meant}`?" if meant else mend
+            fixes = mends.write_word(param.type, param.type.value, meant) or (
+                mends.write(param.type, "string") + mends.write(param.type, "json")
+            )
+            yield param.at.error("MCP-1", message, param.type.token, fixes=fixes)
+
+
+def empty_enum(machine: Machine) -> Iterator[Finding]:
+    for _, param in machine.params():
+        if param.enum and not param.enum.value and not param.enum.unsure():
+            message = "an empty `enum` lets no value pass; list the values, or remove it"
+            yield param.at.error("FMT-4", message, param.enum.token, fixes=mends.remove(param.enum))
+
+
+def key_of_the_other_type(machine: Machine) -> Iterator[Finding]:
+    for _, param in machine.params():
+        if param.is_json:
+            for key in filter(None, map(param.at.get, ("enum", "pattern"))):
+                message = f"a `json` param has no `{key.name}`; move it into `schema`"
+                yield key.error("FMT-10", message, key.label, fixes=mends.remove(key))
+        elif param.schema and not param.at.unsure("type"):
+            message = "only a `json` param has a `schema`; write `type: json`, or use `enum` or `pattern`"
+            fixes = mends.write(param.type, "json") if param.type else mends.add(param.at, "type", "json")
+            yield param.schema.error("FMT-10", message, param.schema.label, fixes=fixes)
+
+
+def described_but_absent(machine: Machine) -> Iterator[Finding]:
+    spellers: dict[str, Speller] = {}
+    for state in machine.states.values():
+        if not (descriptions := state.at.get("meta", "paramDescriptions")):
+            continue
+        handled = Speller(state.on)
+        for described in descriptions.children():
+            event, meant_event = described.name, None
+            if not (event in state.on or state.at.unsure("on", event)):
+                meant = meant_event = handled.nearest(event)
+                message = f"this state does not handle {quoted(event)}; {remedy(meant, state.on, 'add it under `on`')}"
+                fixes = mends.rename(described, meant) + mends.remove(described)
+                yield described.warning("FMT-4", message, described.label, fixes=fixes)
+            params = machine.events[event].params if event in machine.events else {}
+            may_set_ref = state.may_set_ref_on(event)
+            for text in described.children():
+                may_be_implied = may_set_ref and (text.name == machine.ref.param or machine.ref_unsure)
+                if machine.lacks_param(event, text.name) and not may_be_implied:
+                    speller = spellers.get(event) or spellers.setdefault(event, Speller(params))
+                    meant = speller.nearest(text.name)
+                    mend = remedy(meant, params, "declare it under `meta.events`")
+                    if meant_event and not machine.lacks_param(meant_event, text.name):
+                        mend = f"{quoted(meant_event)} has it, so correct the event's name"
+                    message = f"{quoted(event)} has no param {quoted(text.name)}; {mend}"
+                    fixes = mends.rename(text, meant) + declare_param(machine, event, text.name)
+                    yield text.error("FMT-4", message, text.label, fixes=fixes)
+
+
+CHECKS = (
+    params_not_an_object,
+    undeclared_required_param,
+    illegal_param_name,
+    unknown_param_type,
+    empty_enum,
+    key_of_the_other_type,
+    described_but_absent,
+)

@@ -1,0 +1,28 @@
+"""The patterns of params and of the ref."""
+
+from collections.abc import Iterator
+
+from smllm_core.edit import mends
+from smllm_core.findings import Finding
+from smllm_core.model.machine import Machine
+from smllm_core.params.regex.pattern import matches, pattern_fault
+from smllm_core.wording import quoted
+
+
+def broken_pattern(machine: Machine) -> Iterator[Finding]:
+    for pattern in machine.patterns():
+        if fault := pattern_fault(pattern.value):
+            yield pattern.error("FMT-4", fault.message, pattern.inside(fault.start, fault.end))
+
+
+def enum_value_fails_pattern(machine: Machine) -> Iterator[Finding]:
+    for _, param in machine.params():
+        if param.enum and (pattern := param.pattern) and not param.is_json and not pattern_fault(pattern.value):
+            for item in param.enum.children():
+                if item.value is not None and not matches(pattern.value, item.value):
+                    message = f"{quoted(item.value)} does not match the pattern, so it never passes; change one of them"
+                    fixes = mends.remove(item, quoted(item.value)) if len(param.enum.value) > 1 else ()
+                    yield param.at.warning("FMT-4", message, item.token, [pattern.related("the pattern")], fixes)
+
+
+CHECKS = (broken_pattern, enum_value_fails_pattern)

@@ -1,0 +1,50 @@
+"""The JSON Schemas of `json` params."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from smllm_core.edit import mends
+from smllm_core.files import Unreadable
+from smllm_core.findings import Finding, Location, Related
+from smllm_core.model.machine import Machine
+from smllm_core.params.json_schema.loader import SchemaFault
+from smllm_core.rules.runtime.closing_tags import CLOSING_TAGS, closes_early
+from smllm_core.shape.place import Place, Token
+from smllm_core.syntax.source import Span
+from smllm_core.syntax.tree import Mapping, Sequence
+
+
+def faulty_schema(machine: Machine) -> Iterator[Finding]:
+    for _, param in machine.params():
+        if not (at := param.schema):
+            continue
+        schema = machine.schema(param)
+        if isinstance(schema, SchemaFault):
+            related = [Related(Location(schema.source, schema.span), "the fault")] if schema.source else []
+            token = at.token if schema.source else _token_at(at, schema.pointer)
+            yield at.error("FMT-10", schema.message, token, related, _nearest_file(machine, at))
+        elif schema:
+            for tag in filter(schema.holds, CLOSING_TAGS):
+                start = machine.source.text.find(tag, *at.node.span)
+                token = Token(Span(start, start + len(tag)), at.alias) if start >= 0 else at.token
+                yield at.warning("AGT-1", closes_early("the schema", tag), token)
+
+
+def _nearest_file(machine: Machine, schema: Place[Any]) -> mends.Fixes:
+    if not (machine.folder and isinstance(schema.value, str)):
+        return ()
+    missing = isinstance(file := machine.folder.read(schema.value), Unreadable) and file.missing
+    return mends.write(schema, machine.folder.nearest(schema.value)) if missing else ()
+
+
+def _token_at(schema: Place[Any], pointer: tuple[str | int, ...]) -> Token:
+    place = schema
+    for step in pointer:
+        if isinstance(place.node, Mapping) and (entry := place.node.entries.get(str(step))):
+            place = Place(place.document, entry.value, place, step, entry.key, place.alias or entry.merged_by)
+        elif isinstance(place.node, Sequence) and isinstance(step, int):
+            place = Place(place.document, place.node.items[step], place, step, None, place.alias)
+    return place.token
+
+
+CHECKS = (faulty_schema,)

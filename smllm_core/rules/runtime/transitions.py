@@ -1,0 +1,49 @@
+"""Transitions and their `visits` guards."""
+
+from collections.abc import Iterator
+
+from smllm_core.edit import mends
+from smllm_core.findings import Finding
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Command, Visits
+from smllm_core.rules.additions import default_transition
+from smllm_core.rules.naming import no_such_state
+
+
+def unknown_target(machine: Machine) -> Iterator[Finding]:
+    for transition in machine.transitions:
+        if (target := transition.target) and machine.lacks_state(target.value):
+            yield no_such_state(machine, transition.at, "AGT-5", target)
+
+
+def reenter_without_target(machine: Machine) -> Iterator[Finding]:
+    for state in machine.states.values():
+        for transition in state.transitions():
+            if transition.reenter and not transition.target and not transition.target_unsure:
+                reenter = transition.at.value["reenter"]
+                message = "`reenter` does nothing without a target; add `target` with this state's name, or remove it"
+                fixes = mends.add(transition.at, "target", state.name) + mends.remove(reenter)
+                yield transition.at.warning("AGT-5", message, reenter.label, fixes=fixes)
+
+
+def guarded_last_transition(machine: Machine) -> Iterator[Finding]:
+    for state in machine.states.values():
+        for choices in state.choices():
+            last = choices.transitions[-1] if choices.transitions else None
+            if last and isinstance(last.guard, Command | Visits) and not choices.at.unsure():
+                message = "no transition is left when this guard fails; add a last one without a guard"
+                fixes = default_transition(machine, state, choices)
+                yield last.at.error("FMT-2", message, last.guard.at.label, fixes=fixes)
+
+
+def pointless_visits_guard(machine: Machine) -> Iterator[Finding]:
+    for transition in machine.transitions:
+        if isinstance(guard := transition.guard, Visits):
+            if guard.state and machine.lacks_state(guard.state.value):
+                yield no_such_state(machine, guard.at, "FMT-3", guard.state)
+            if guard.at_least and guard.at_least.value == 0:
+                message = "a guard with `atLeast: 0` always passes; raise the number, or remove the guard"
+                yield guard.at.warning("FMT-3", message, guard.at_least.token, fixes=mends.remove(guard.at))
+
+
+CHECKS = (unknown_target, reenter_without_target, guarded_last_transition, pointless_visits_guard)

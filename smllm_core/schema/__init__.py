@@ -1,1 +1,0 @@
-"""What a param's value must match: Rust patterns and JSON Schemas."""

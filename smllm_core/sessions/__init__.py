@@ -1,0 +1,1 @@
+"""What `fire` needs: stored sessions and real commands."""

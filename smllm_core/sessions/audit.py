@@ -1,0 +1,31 @@
+"""The record of each `fire` on a session."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from smllm_core.engine.reply import Reply
+from smllm_core.engine.session import Session
+
+
+class Entry(NamedTuple):
+    time: datetime
+    event: str
+    machine: str | None
+    instance: str | None
+    source: str | None
+    """The state before the call, and None for idle; `target` is the one after it."""
+    target: str | None
+    refusal: str | None
+
+    def __str__(self) -> str:
+        who = f"{self.machine} {self.instance} " if self.instance else ""
+        way = f"{who}{self.source or 'idle'} → {self.target or 'idle'}"
+        result = "accepted" if self.refusal is None else f"refused: {self.refusal}"
+        return "  ".join([f"{self.time:%Y-%m-%d %H:%M} UTC", "agent", f"fire {self.event}", way, result])
+
+
+def entry(before: Session, event: str, reply: Reply) -> Entry:
+    old, new = before.active, reply.instance
+    machine, id = (instance.machine, instance.id) if (instance := old or new) else (None, None)
+    now = datetime.now(UTC).replace(microsecond=0)
+    return Entry(now, event, machine, id, old.state if old else None, new.state if new else None, reply.error)

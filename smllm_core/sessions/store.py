@@ -1,0 +1,88 @@
+"""Sessions on disk, in a folder of our own and never in the runtime's."""
+
+import os
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from smllm_core.model.words import NAME_CHARACTERS, is_name
+from smllm_core.sessions.session_file import Saved, Unusable, decode, encode
+from smllm_core.wording import quoted
+
+_LONGEST_KEY = 64
+
+
+class StoreError(Exception):
+    """The message says what is wrong, then after `; ` what to do."""
+
+
+def random_name(prefix: str) -> str:
+    return f"{prefix}-{''.join(secrets.choice('0123456789abcdefghjkmnpqrstvwxyz') for _ in range(6))}"
+
+
+class SessionFile:
+    def __init__(self, key: str) -> None:
+        if not is_name(key) or len(key) > _LONGEST_KEY:
+            raise StoreError(f"{quoted(key)} cannot be a session key; use up to {_LONGEST_KEY} {NAME_CHARACTERS}")
+        base = os.environ.get("XDG_STATE_HOME", "")
+        state_home = Path(base) if os.path.isabs(base) else Path.home() / ".local" / "state"
+        self.key, self.path = key, state_home / "smllm-lsp" / "sessions" / f"{key}.json"
+
+    def load(self) -> Saved | None:
+        """None for a session that was never saved. Reading needs no lock."""
+        if not os.path.lexists(self.path):
+            return None
+        try:
+            if not self.path.is_file():
+                raise Unusable("is not a regular file")
+            saved = decode(self.path.read_bytes())
+            if saved.session.key != self.key:  # As on a disk that ignores letter case.
+                raise Unusable(f"holds another session, {quoted(saved.session.key or '')}")
+        except Unusable as fault:
+            raise StoreError(f"the session file `{self.path}` {fault}; move it away, or use another key") from None
+        return saved
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Waits for other writers. The system frees the lock however the process ends."""
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self.path.with_suffix(".lock").open("ab") as lock:
+            _lock(lock.fileno())
+            yield
+
+    def save(self, saved: Saved) -> None:
+        """Call it under the lock, which also guards the draft."""
+        draft = self.path.with_suffix(".tmp")
+        try:
+            with draft.open("wb") as file:
+                file.write(encode(saved))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self.path)
+        except OSError as error:
+            with suppress(OSError):
+                draft.unlink()
+            raise StoreError(
+                f"the session file `{self.path}` could not be written ({(error.strerror or '').lower()}), so the "
+                "session is as it was, though the event's commands have run; make room, then fire the event again"
+            ) from None
+
+
+def _lock(descriptor: int) -> None:
+    if sys.platform == "win32":
+        import errno
+        import msvcrt
+
+        while True:
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
+                break
+            except OSError as error:
+                if error.errno != errno.EDEADLOCK:  # That one only means that ten seconds have passed.
+                    raise
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX)

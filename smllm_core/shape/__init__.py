@@ -1,0 +1,1 @@
+"""The description of every key, and the check against it."""

@@ -1,0 +1,164 @@
+"""Findings about a map's keys: unknown, missing, or one too many."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from smllm_core.edit import mends
+from smllm_core.edit.mends import Fixes
+from smllm_core.findings import Finding
+from smllm_core.shape import key_fixes
+from smllm_core.shape.misplaced import home_of_name
+from smllm_core.shape.place import Place, Token
+from smllm_core.shape.shapes import ListOf, MapOf, Record, Shape, Text, TextOr, Whole, Word
+from smllm_core.shape.value_fixes import state_names
+from smllm_core.syntax.source import Span
+from smllm_core.syntax.tree import Entry, Mapping, Scalar
+from smllm_core.wording import Speller, folded, listed, quoted
+
+
+def unknown_keys(place: Place[Any], record: Record, unknown: list[Place[Any]]) -> Iterator[Finding]:
+    """One finding a key, and a doubt on each key that one of them may have meant."""
+    cuts = _cut_by_commas(place, record)
+    for child in unknown:
+        if child.name in cuts:
+            if cut := cuts[child.name]:
+                yield _comma(place, record, child, *cut)
+            continue
+        message, meant, fixes = _explain(place, record, child)
+        if meant in place.doubts:  # Two keys cannot both become it.
+            fixes = tuple(fix._replace(safe=False) for fix in fixes)
+        if meant:
+            place.doubts |= {meant}
+        yield child.error("FMT-1", message, child.label, fixes=fixes)
+
+
+def missing_key(place: Place[Any], record: Record, name: str) -> Finding:
+    assert isinstance(place.node, Mapping)
+    example = _example(name, record.keys[name].shape)
+    fixes = key_fixes.add_missing(place, record, name)
+    if entry := place.node.entries.get(name):
+        token = Token(entry.key.span, place.alias or entry.merged_by)
+        message = f"`{name}` has no value, and {record.noun} needs one; write {example}"
+        return place.error("FMT-1", message, token, fixes=fixes)
+    return place.error("FMT-1", f"{record.noun} needs the key `{name}`; add {example}", place.label, fixes=fixes)
+
+
+def not_exactly_one(place: Place[Any], record: Record) -> Finding:
+    if present := [place.value[name] for name in record.one_of if name in place.value]:
+        message = f"{record.noun} takes {listed(record.one_of, 'or')}, not both; remove one"
+        return place.error(
+            "FMT-3", message, present[-1].label, fixes=[fix for key in present for fix in mends.remove(key)]
+        )
+    return place.error("FMT-3", f"{record.noun} needs {listed(record.one_of, 'or')}; add one", place.label)
+
+
+def meant_key(record: Record, name: str) -> str | None:
+    """The key that an unknown one is another spelling of, or another tool's word for."""
+    names = {habit: known for known, key in record.keys.items() for habit in (known, *key.habits)}
+    return names.get(Speller(names).nearest(name) or "")
+
+
+def _explain(place: Place[Any], record: Record, child: Place[Any]) -> tuple[str, str | None, Fixes]:
+    """What is wrong with an unknown key, the key that it may stand for, and how to mend it."""
+    name = child.name
+    unknown = f"{record.noun} has no key {quoted(name)}"
+    if name in record.left_out:
+        return record.left_out[name], None, mends.remove(child)
+    if name[:1].isspace() and child.key and not child.key.style:
+        odd = f"U+{ord(name[0]):04X}"
+        return f"this line is indented with {odd}, which only looks like a space; indent it with spaces", None, ()
+    head, colon, rest = name.partition(":")
+    if colon and head in record.keys:
+        message = f"YAML reads {quoted(name)} as one key; put a space after the colon: {quoted(f'{head}: {rest}')}"
+        return message, head, key_fixes.space_after_colon(place, child, head)
+    for known, key in record.keys.items():
+        for inner in key.shape.keys if isinstance(key.shape, Record) else ():
+            if folded(name) == folded(inner):
+                return f"{unknown}; move it under `{known}`", known, key_fixes.move_under(place, child, known, inner)
+        if isinstance(key.shape, Word) and name in key.shape.words:
+            if "params" in record.keys:  # The value is what the params should hold.
+                return f"{unknown}; write `{{ {known}: {name}, params: … }}`", known, ()
+            return f"{unknown}; write `{known}: {name}`", known, key_fixes.key_as_word(child, known)
+    meant = meant_key(record, name)
+    exact = meant and name in record.keys[meant].habits
+    if not exact and (owner := _outer_owner(place, name)):
+        return f"{unknown}; it belongs to {owner.noun}, so move it out to that level", None, ()
+    # `retry: WORK` is spelt much like `entry`, but a state's name is no action.
+    if meant in ("entry", "exit") and isinstance(child.node, Scalar) and child.node.text in state_names(child):
+        meant = None
+    if meant and meant not in place.value:
+        return f"{unknown}; did you mean `{meant}`?", meant, key_fixes.rename(child, meant)
+    if home := home_of_name(child):
+        return f"{unknown}; {home}", meant, ()
+    if not record.keys:
+        return f"{record.noun} takes no params; remove {quoted(name)}", None, mends.remove(child)
+    return f"{unknown}; the keys allowed here are {listed(record.keys)}", meant, mends.remove(child)
+
+
+def _outer_owner(place: Place[Any], name: str) -> Record | None:
+    """The next record out, when it lacks this key of its own."""
+    outer = place.parent
+    while outer and not isinstance(outer.shape, Record):
+        outer = outer.parent
+    if not (outer and isinstance(outer.shape, Record) and isinstance(outer.node, Mapping)):
+        return None
+    if name not in outer.shape.keys or name in outer.node.entries:
+        return None
+    outer.doubts |= {name}
+    return outer.shape
+
+
+def _cut_by_commas(place: Place[Any], record: Record) -> dict[str, tuple[Entry, Span] | None]:
+    """Keys that are really the rest of an unquoted text, as in `{ text: Read it, then stop }`.
+
+    The first of each run has the entry that was cut and the span of its whole text.
+    """
+    assert isinstance(place.node, Mapping)
+    runs: list[list[Entry]] = []
+    for name, entry in place.node.entries.items() if place.node.flow else ():
+        plain = isinstance(entry.value, Scalar) and not entry.value.style and not entry.merged_by
+        lacks_value = entry.value.start == entry.value.end
+        if name in record.keys or not plain or name.partition(":")[0] in record.keys:
+            is_text = name in record.keys and isinstance(record.keys[name].shape, Text | TextOr)
+            runs.append([entry] if plain and is_text and not lacks_value else [])
+        elif runs and runs[-1] and (lacks_value or " " in name):
+            runs[-1].append(entry)
+        else:
+            runs.append([])
+    cuts: dict[str, tuple[Entry, Span] | None] = {}
+    for cut, *rest in filter(lambda run: len(run) > 1, runs):
+        cuts |= dict.fromkeys(entry.key.text for entry in rest)
+        cuts[rest[0].key.text] = cut, Span(cut.value.start, rest[-1].value.end)
+    return cuts
+
+
+def _comma(place: Place[Any], record: Record, child: Place[Any], cut: Entry, whole: Span) -> Finding:
+    # What is left of the value is not what the author wrote, so no rule should judge it.
+    if value := place.value.get(cut.key.text):
+        value.value = None
+    message = (
+        f"a comma ends a value inside braces, so {quoted(child.name)} is read as a key; "
+        f"put the whole value of `{cut.key.text}` in quotes"
+    )
+    fixes = key_fixes.quote_cut_text(place, record.keys[cut.key.text].shape, whole)
+    return child.error("FMT-1", message, child.label, fixes=fixes)
+
+
+def _example(name: str, shape: Shape) -> str:
+    match shape:
+        case Whole() if name == "smllm":
+            return "`smllm: 1`"
+        case Word(words=words) | Text(words=words) if words:
+            return listed([f"{name}: {word}" for word in words], "or")
+        case Record(required=required) if required:
+            return f"`{name}` with {listed(['smllm: 1' if inner == 'smllm' else inner for inner in required])} in it"
+        case Text(role="state"):
+            return f"`{name}` with a state's name"
+        case Text(role="command") | TextOr():
+            return f"`{name}` with the command to run"
+        case Whole():
+            return f"`{name}` with a whole number"
+        case ListOf(item=Text(role=role)) | MapOf(role=role):
+            return f"`{name}` with at least one {role}"
+        case _:
+            return f"`{name}` with a name"

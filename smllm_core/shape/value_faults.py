@@ -1,0 +1,151 @@
+"""Findings about a value: a wrong type or an unknown word."""
+
+import re
+from typing import Any
+
+from smllm_core.edit import mends
+from smllm_core.findings import Finding
+from smllm_core.shape import value_fixes
+from smllm_core.shape.misplaced import home_of_key
+from smllm_core.shape.place import Place
+from smllm_core.shape.shapes import Data, Flag, ListOf, MapOf, Record, Shape, Text, TextOr, Typed, Whole, Word
+from smllm_core.syntax.tree import Mapping, Node, Scalar, Sequence, Unknown
+from smllm_core.wording import Speller, listed, quoted
+
+
+def wrong_type(place: Place[Any]) -> Finding:
+    rule = place.shape.rule if isinstance(place.shape, TextOr) else None
+    return place.error(rule or "FMT-1", _mismatch(place), fixes=value_fixes.retype(place))
+
+
+def wrong_item(place: Place[Any], rule: str) -> Finding:
+    """One finding for a whole list, on its first item of a wrong type."""
+    items = [item for item in place.value if item.value is None and not isinstance(item.node, Unknown)]
+    return place.error(rule, _mismatch(items[0]), items[0].token, fixes=value_fixes.quote(items))
+
+
+def oversized_number(place: Place[Any], number: Scalar) -> Finding:
+    return place.error("FMT-1", f"the number {quoted(number.text)} is too large; put it in quotes if it is text")
+
+
+def unknown_word(place: Place[Any], shape: Word, word: str) -> Finding:
+    if word in shape.left_out:
+        return place.error("FMT-1", shape.left_out[word])
+    meant = Speller(shape.words).nearest(word)
+    remedy = f"did you mean `{meant}`?" if meant else f"use {listed(shape.words, 'or')}"
+    fixes = [fix for choice in ([meant] if meant else shape.words) for fix in mends.write_word(place, word, choice)]
+    return place.error(shape.rule, f"`{place.name}` cannot be {quoted(word)}; {remedy}", fixes=fixes)
+
+
+def bare_word(place: Place[Any], shape: Typed, word: str) -> Finding:
+    if meant := Speller(shape.bare).nearest(word):
+        remedy = f"did you mean `{meant}`?"
+    elif re.fullmatch(r"\S+\.(md|txt)", word) and "prompt" in shape.variants:
+        remedy = "write `{ type: prompt, params: { file: … } }`"
+    elif " " in word.strip() and "prompt" in shape.variants:
+        remedy = "write `{ type: prompt, params: { text: … } }` or `{ type: command, params: { run: … } }`"
+    else:
+        remedy = f"write `{{ type: …, params: … }}` with the type {listed(shape.variants, 'or')}"
+    but = f" other than {listed(shape.bare)}" if shape.bare else ""
+    message = f"{shape.noun}{but} cannot be a bare string such as {quoted(word)}; {remedy}"
+    fixes = mends.write_word(place, word, meant) if meant else value_fixes.as_action(place, shape)
+    return place.error("FMT-3", message, fixes=fixes)
+
+
+def _mismatch(place: Place[Any]) -> str:
+    return f"expected {_expected(place.shape)}, but {_found(place.node)}; {home_of_key(place) or _remedy(place)}"
+
+
+def _expected(shape: Shape) -> str:
+    match shape:
+        case Text():
+            return "a string"
+        case Word():
+            return listed(shape.words, "or")
+        case Flag():
+            return "`true` or `false`"
+        case Whole():
+            return f"a whole number from 0 to {(1 << shape.bits) - 1}" if shape.bits < 64 else "a whole number"
+        case Data():
+            return "a map"
+        case ListOf():
+            return "a list"
+        case MapOf():
+            return f"a map with a key for each {shape.role}"
+        case Record() | Typed():
+            return f"{shape.noun} as a map"
+        case TextOr():
+            return shape.expected
+
+
+def _found(node: Node) -> str:
+    if not isinstance(node, Scalar):
+        return f"this is a {'map' if isinstance(node, Mapping) else 'list'}"
+    match node.value:
+        case None if not node.text:
+            return "there is no value"
+        case str():
+            return f"{quoted(node.text)} is a string"
+        case None | bool():
+            return f"YAML reads {quoted(node.text)} as {'null' if node.value is None else str(node.value).lower()}"
+        case _:
+            return f"YAML reads {quoted(node.text)} as {'a' if type(node.value) is int else 'a decimal'} number"
+
+
+def _remedy(place: Place[Any]) -> str:
+    node, shape = place.node, place.shape
+    text = node.text if isinstance(node, Scalar) else ""
+    is_string = isinstance(node, Scalar) and isinstance(node.value, str)
+    match shape:
+        case Text() | TextOr() if text:
+            return f"quote it: {quoted(f'{chr(34)}{text}{chr(34)}')}"
+        case TextOr(other=Record()) if isinstance(node, Scalar):
+            return "name the target, or write `{}` to stay in the state"
+        case Text() if isinstance(node, Scalar):
+            return "write one, or remove the entry"
+        case Text() if isinstance(node, Mapping) or (isinstance(node, Sequence) and node.flow):
+            return "write one value, in quotes if it holds `: ` or starts with a bracket"
+        case Flag() if text.lower() in ("true", "false"):
+            return "remove the quotes"
+        case Whole() if isinstance(node, Scalar):
+            return _number_remedy(node, shape)
+        case ListOf() if text:
+            return f"put it in brackets: {quoted(f'[{text}]')}"
+        case ListOf() if isinstance(node, Mapping):
+            return "start each item with `- `"
+        case Record() | MapOf() | Data() | Typed() if is_string and re.match(r"[\w-]+:\S", text):
+            return "put a space after the colon"
+        case Record() | MapOf() | Data() | Typed() if odd := re.match(r"[\w-]+:([^\S \t\r\n])", text):
+            return f"U+{ord(odd[1]):04X} after the colon only looks like a space, so write one"
+        case Record() | MapOf() | Data() if isinstance(node, Sequence):
+            return "write `key: value` entries without dashes or brackets"
+        case Record() if not text and not shape.required:
+            return "write `{}` if it needs no keys"
+        case Record() if is_string and (key := _key_for(shape, text)):
+            return f"write it as {quoted(f'{{ {key}: {text} }}') if text.isidentifier() else f'`{{ {key}: … }}`'}"
+        case Record() if shape.keys:
+            return f"write it with keys from {listed(shape.keys)}"
+        case Typed():
+            return f"write `{{ type: …, params: … }}` with the type {listed(shape.variants, 'or')}"
+        case Record() | MapOf() | Data():
+            return "write `key: value` entries"
+        case _:
+            return "replace it"
+
+
+def _key_for(record: Record, text: str) -> str | None:
+    """The key whose value a string is, when it stands in the place of the whole map."""
+    for name, key in record.keys.items():
+        if isinstance(key.shape, Word | Text) and text in key.shape.words:
+            return name
+    if record.required == ["src"]:
+        return "src"
+    return "description" if "description" in record.keys and " " in text else None
+
+
+def _number_remedy(node: Scalar, shape: Whole) -> str:
+    if isinstance(node.value, str):
+        return "remove the quotes" if node.text.isdecimal() else "write digits only"
+    if type(node.value) is int:
+        return "use 0 or more" if node.value < 0 else "use a smaller one"
+    return "remove the leading zero" if node.text.isdecimal() else "write digits only"

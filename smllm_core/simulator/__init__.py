@@ -1,1 +1,0 @@
-"""The step function, the agent's text, previews, path search and the command runner."""

@@ -1,0 +1,1 @@
+"""TOML, read into the same tree as YAML."""

@@ -1,0 +1,1 @@
+"""YAML as the runtime reads and writes it."""

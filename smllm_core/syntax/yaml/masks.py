@@ -1,0 +1,105 @@
+"""Respells what the runtime accepts and libyaml does not, keeping every offset, and undoes that in the events."""
+
+import re
+from collections.abc import Iterator
+
+from yaml import Mark, events
+
+from smllm_core.syntax.yaml.events import Event, parser_events
+from smllm_core.syntax.yaml.refusal import Refusal
+
+_MASKABLE = "\x85\u2028\u2029:?\\"
+_SURROGATE_PAIR = r"u([dD][89abAB][0-9a-fA-F]{2}){0}u([dD][c-fC-F][0-9a-fA-F]{2})"
+_MISREAD = re.compile(
+    # Each choice follows one character class, which lets the search skip ahead.
+    r"""[\x85\u2028\u2029:?](?:
+        (?<![:?])                                          # line breaks in YAML 1.1
+      | (?<=[^"'\s\[\]{},]:)(?=[,\]}])                     # `{ target:, x: 1 }`
+      | (?<=[^"']:\?)                                      # `[a:?]`
+      | (?<=[\s\[{,].)(?<!["'\]}]\s:)(?=[^\s,\[\]{}])      # `[?x, :done]`
+    )""",
+    re.VERBOSE,
+)
+_ESCAPES = re.compile(r"\\\\|\\" + _SURROGATE_PAIR.replace("{0}", r"\\"))
+_TABS = r"""(?mx)^(?:
+        (?P<block>(?P<outer>\ *+)(?![\t\#])                # a block scalar, where tabs are text: its header,
+            (?>(?:[^\n]*?[ \t])??[|>][-+1-9]{0,2}[ \t]*+(?:\#[^\n]*+)?\r?$)
+            (?:\n[ \t\r]*+(?=\n))*+\n(?P<inner>(?P=outer)\ ++)(?=[^\r\n])[^\n]*+  # its first line, and the others
+            (?:(?:\n[ \t\r]*+(?=\n))*+\n(?P=inner)[^\n]*+|\n(?P=inner)[^\n]*+)*+)
+      | (?:[ \t\r]*+\n)++ | [ \t]*+(?=\#|\Z)               # blank lines, and comments
+      | (?P<parent>(?P<column>[ -]*+)[^\s\#][^\n]*:[ \r]*+\n)  # the first line under a key
+            (?=(?P<spaces>\ ++)\t)[ \t]*+(?=\S)(?![^\n]*[|>][-+]?\r?$)
+      | \ *+(?:-\ ++(?=-\s))*+-[ \t]++(?!-\s)(?![^\n]*[|>][-+]?\r?$)  # a dash
+    )"""
+
+
+def without_harmless_tabs(text: str) -> str:
+    """Spaces for the tabs on blank lines, before comments, after a dash, and past the indentation that is needed."""
+
+    def respell(found: re.Match[str]) -> str:
+        if found["block"] or (found["parent"] and len(found["spaces"]) <= len(found["column"])):
+            return found[0]
+        parent = found["parent"] or ""
+        return parent + found[0][len(parent) :].replace("\t", " ")
+
+    return re.sub(_TABS, respell, text) if "\t" in text else text
+
+
+def unmasked_events(text: str) -> Iterator[Event]:
+    """The events of the text, read with a placeholder for each character that libyaml would misread."""
+    has_pairs = "\\u" in text and any(found[1] for found in _ESCAPES.finditer(text))
+    if not has_pairs and not _MISREAD.search(text):
+        return parser_events(text)
+    used = set(text)
+    free = (character for character in map(chr, range(0x10FFFD, 0xFFFF, -1)) if character not in used)
+    masks = {character: next(free, character) for character in _MASKABLE}
+    text = _MISREAD.sub(lambda found: masks[found[0]], text)
+    text = _ESCAPES.sub(lambda found: found[0].replace("\\", masks["\\"]) if found[1] else found[0], text)
+    return _restored(_with_bare_keys(parser_events(text), masks[":"]), masks)
+
+
+def _restored(stream: Iterator[Event], masks: dict[str, str]) -> Iterator[Event]:
+    originals = {ord(mask): character for character, mask in masks.items()}
+    backslash = re.escape(masks["\\"])
+    pairs = re.compile(backslash + _SURROGATE_PAIR.replace("{0}", backslash))
+    event: Event
+    for event in stream:
+        if type(event) is events.ScalarEvent and not event.value.isascii():
+            if event.style == '"':
+                event.value = pairs.sub(lambda pair: bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be"), event.value)
+            event.value = event.value.translate(originals)
+        yield event
+
+
+def _with_bare_keys(stream: Iterator[Event], colon: str) -> Iterator[Event]:
+    """Plain text that ends in a masked colon is a key without a value."""
+    children: list[int | None] = []  # how many nodes each open map has so far; None for a list
+    for event in stream:
+        if isinstance(event, events.CollectionEndEvent):
+            children.pop()
+            yield event
+            continue
+        count = children[-1] if children else None
+        if count is not None:
+            children[-1] = count + 1
+        if isinstance(event, events.CollectionStartEvent):
+            children.append(0 if isinstance(event, events.MappingStartEvent) else None)
+        if isinstance(event, events.ScalarEvent) and not event.style and event.value.endswith(colon):
+            yield from _bare_key(event, count)
+        else:
+            yield event
+
+
+def _bare_key(key: Event, siblings: int | None) -> Iterator[Event]:
+    after = key.end_mark
+    if siblings and siblings % 2:
+        raise Refusal(after.index - 1, after.index - 1)
+    key.value = key.value[:-1]
+    key.end_mark = Mark("", after.index - 1, after.line, after.column - 1, None, 0)
+    if siblings is None:  # `[a:]` holds a map
+        yield events.MappingStartEvent(None, None, True, key.start_mark, key.start_mark, True)
+        yield key
+        yield events.ScalarEvent(None, None, (True, False), "", after, after, "")
+        yield events.MappingEndEvent(after, after)
+    else:
+        yield key

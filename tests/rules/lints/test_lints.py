@@ -1,0 +1,84 @@
+import random
+import re
+
+import pytest
+from cases import read_cases
+from fuzzing import rounds
+from generated import ROOT
+
+from smllm_core import check_file, check_text
+from smllm_core.findings import edited
+
+CASES = list(read_cases(*(f"rules/lints/{name}.cases" for name in ("graph", "variables", "commands", "names"))))
+FORMS = {"plain": lambda text: text, "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n")}
+CORRECT = sorted([*ROOT.glob("tests/machines/*/*.smllm.yaml"), *ROOT.glob("examples/.smllm/*.smllm.yaml")])
+
+
+def lints(path):
+    return [found for found in check_file(path).findings if found.rule.startswith("LINT")]
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_findings(case, form, tmp_path):
+    found = lints(case.write(tmp_path, FORMS[form]))
+    seen = sorted(
+        (f.location.start.line, f.level, f.rule, f.location.source[f.location.span], f.message) for f in found
+    )
+    expected = sorted((each.line, each.level, each.rule, each.token, each.words) for each in case.expected)
+    assert [row[:4] for row in seen] == [row[:4] for row in expected]
+    for (*_, message), (*_, words) in zip(seen, expected, strict=True):
+        assert words in message
+        assert "; " in message
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("case", [case for case in CASES if case.expected], ids=lambda case: case.name)
+def test_a_suggestion_removes_its_finding_and_adds_no_error(case, form, tmp_path):
+    path = case.write(tmp_path, FORMS[form])
+    before = check_file(path).findings
+    for found in lints(path):
+        for fix in found.fixes:
+            assert not fix.safe
+            source = found.location.source
+            text = edited(source.text, fix.edits)
+            assert form == "plain" or not re.search(r"(?<!\r)\n", text)
+            path.write_bytes((source.bom + text).encode())
+            after = check_file(path).findings
+            assert sum(f.rule == found.rule for f in after) < sum(f.rule == found.rule for f in before), text
+            assert {f.text for f in after if f.level == "error"} <= {f.text for f in before}, text
+
+
+def test_a_word_in_a_prompt_file_is_a_related_location(tmp_path):
+    case = next(case for case in CASES if case.name == "events that the state does not offer")
+    related = [at for found in lints(case.write(tmp_path)) for at, _ in found.related]
+    assert [(at.file.name, at.source[at.span]) for at in related] == [("a.md", "approve"), ("enter-B.md", "submit")]
+
+
+@pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.name)
+def test_a_correct_machine_gets_no_warning(path):
+    assert [found.text for found in check_file(path).findings if found.level != "info"] == []
+
+
+@pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.name)
+def test_one_slip_that_the_runtime_refuses_adds_no_lint(path):
+    rng, lines = random.Random(path.name), path.read_text("utf-8-sig").split("\n")
+    slips = [lambda line: line[2:], lambda line: "  " + line, lambda line: re.sub(r"\w(?=:|$)", "q", line, count=1)]
+    for index in (rng.randrange(len(lines)) for _ in rounds(12)):
+        text = "\n".join([*lines[:index], rng.choice(slips)(lines[index]), *lines[index + 1 :]])
+        found = [(f.level, f.rule) for f in check_text(text, path).findings]
+        if any(level == "error" for level, _ in found):
+            assert not [rule for _, rule in found if rule.startswith("LINT")], lines[index]
+
+
+def test_an_event_that_is_indented_too_far_adds_no_lint():
+    prompt = "{ type: prompt, params: { text: Then fire quit. } }"
+    states = f"A: {{ entry: {prompt}, on: {{ go: {{ target: B, quit: Z }} }} }}, B: {{ on: {{ quit: Z }} }}"
+    report = check_text(f"id: m\ninitial: A\nmeta: {{ smllm: 1 }}\nstates: {{ {states}, Z: {{ type: final }} }}")
+    assert [found.rule for found in report.findings] == ["FMT-1"]
+
+
+def test_a_misspelt_initial_state_does_not_blame_its_prompt_file(tmp_path):
+    (tmp_path / "enter-REVIEW.md").write_text("Read it.")
+    text = "id: m\ninitial: REVIEW\nmeta: { smllm: 1 }\nstates: { REVIEV: { type: final } }"
+    assert [found.rule for found in check_text(text, tmp_path / "m.smllm.yaml").findings] == ["AGT-5"]
