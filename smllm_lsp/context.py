@@ -9,7 +9,7 @@ from smllm_core.analysis import Analysis
 from smllm_core.findings import Edit, Location
 from smllm_core.model.machine import Machine
 from smllm_core.syntax.source import Source, Span
-from smllm_lsp.documents import Document
+from smllm_lsp.documents import Buffer
 from smllm_lsp.positions import Positions
 from smllm_lsp.workspace import Workspace
 
@@ -59,7 +59,7 @@ class Translator:
 
 
 class Context(Translator):
-    def __init__(self, workspace: Workspace, document: Document) -> None:
+    def __init__(self, workspace: Workspace, document: Buffer) -> None:
         super().__init__(workspace)
         self.document = document
         self.positions = document.positions

@@ -20,7 +20,7 @@ def path_of(uri: str) -> Path:
     return absolute(path) if path.is_absolute() else path
 
 
-class Document:
+class Buffer:
     """One version; an edit makes a new one."""
 
     def __init__(self, item: lsp.TextDocumentItem, encoding: str) -> None:
@@ -50,12 +50,12 @@ class Document:
         is_untitled = self.uri.startswith("untitled:") and "." not in self.path.name
         return is_untitled and _LOOKS_LIKE_A_MACHINE.search(self.text) is not None
 
-    def changed(self, change: lsp.TextDocumentContentChangeEvent, version: int) -> "Document":
+    def changed(self, change: lsp.TextDocumentContentChangeEvent, version: int) -> "Buffer":
         text = change.text
         if isinstance(change, lsp.TextDocumentContentChangePartial):
             start, end = (self._offset_in_text(at) for at in sorted((change.range.start, change.range.end)))
             text = self.text[:start] + text + self.text[end:]
-        return Document(lsp.TextDocumentItem(self.uri, self.language, version, text), self._encoding)
+        return Buffer(lsp.TextDocumentItem(self.uri, self.language, version, text), self._encoding)
 
     def _offset_in_text(self, position: lsp.Position) -> int:
         return self.positions.offset(position) + len(self.source.bom) if position.line or position.character else 0

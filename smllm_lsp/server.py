@@ -16,7 +16,7 @@ from pygls.exceptions import (
 from smllm_core.version import __version__
 from smllm_lsp.client import Client
 from smllm_lsp.connection import Connection, Handler
-from smllm_lsp.documents import Document, path_of
+from smllm_lsp.documents import Buffer, path_of
 from smllm_lsp.features.diagnostics import Publisher
 from smllm_lsp.inbox import Closed, Inbox, Unparsable
 from smllm_lsp.requests import REQUESTS, capabilities
@@ -106,7 +106,7 @@ class Server:
         self._phase = "shut down"
 
     def _open(self, params: lsp.DidOpenTextDocumentParams) -> None:
-        self._workspace.put(Document(params.text_document, self._workspace.client.encoding))
+        self._workspace.put(Buffer(params.text_document, self._workspace.client.encoding))
         self._workspace.look_again()  # Not every client watches files.
 
     def _change(self, params: lsp.DidChangeTextDocumentParams) -> None:

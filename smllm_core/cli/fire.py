@@ -7,7 +7,7 @@ from smllm_core.cli.harness import load_setup, resumed, store_errors
 from smllm_core.cli.printing import show, show_json
 from smllm_core.cli.running import simulator_command
 from smllm_core.engine.params import Params
-from smllm_core.engine.reply import Reply
+from smllm_core.engine.reply import Response
 from smllm_core.engine.script import parse_param
 from smllm_core.engine.session import Session
 from smllm_core.engine.step import fire
@@ -50,7 +50,7 @@ def run(options: Namespace) -> int:
     return 0 if reply.ok else 1
 
 
-def _start(options: Namespace, params: Params) -> Reply:
+def _start(options: Namespace, params: Params) -> Response:
     """Only an accepted `enter` leaves a session behind."""
     while (file := SessionFile(random_name("sm"))).path.exists():
         pass
@@ -62,7 +62,7 @@ def _start(options: Namespace, params: Params) -> Reply:
     return reply
 
 
-def _continue(options: Namespace, params: Params) -> Reply:
+def _continue(options: Namespace, params: Params) -> Response:
     file = SessionFile(options.session)
     with file.locked():
         saved, reply = _fire(resumed(file.load(), file.key, options), options.event, params)
@@ -70,7 +70,7 @@ def _continue(options: Namespace, params: Params) -> Reply:
     return reply
 
 
-def _fire(saved: Saved, event: str, params: Params) -> tuple[Saved, Reply]:
+def _fire(saved: Saved, event: str, params: Params) -> tuple[Saved, Response]:
     setup = load_setup(saved, dict(params).get("stateMachine"))
     reply = fire(setup, saved.session, event, params, RealRun(saved.folder))
     return saved._replace(session=reply.session, audit=(*saved.audit, audit.entry(saved.session, event, reply))), reply

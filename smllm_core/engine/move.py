@@ -15,7 +15,7 @@ from smllm_core.engine.actions import (
 from smllm_core.engine.params import Refusal
 from smllm_core.engine.reply import Trace
 from smllm_core.engine.session import Instance, Session
-from smllm_core.engine.world import UNKNOWN, Call, World
+from smllm_core.engine.world import UNKNOWN, Launch, World
 from smllm_core.files import Unreadable
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, Guard, Prompt, SetRef, State, Visits
@@ -150,4 +150,4 @@ class Move:
             **{param_variable(value.name): value.text for value in self.trace.params},
         }
         known = {name: value for name, value in variables.items() if value is not None}
-        return self._world.run(Call(command, is_guard, self.machine.folder, known))
+        return self._world.run(Launch(command, is_guard, self.machine.folder, known))

@@ -26,7 +26,7 @@ class Trace:
 
 
 @dataclass
-class Reply:
+class Response:
     setup: Setup
     kind: Literal["arrival", "view", "yield", "paused list"]
     session: Session

@@ -4,13 +4,13 @@ from smllm_core.engine.entering import check_saved_state, entrance
 from smllm_core.engine.move import Move
 from smllm_core.engine.offers import Offer, built_in_offers, event_offer, fallback_from, offers
 from smllm_core.engine.params import Params, Refusal, checked
-from smllm_core.engine.reply import Reply, Trace
+from smllm_core.engine.reply import Response, Trace
 from smllm_core.engine.session import Instance, Session
 from smllm_core.engine.text import Value
 from smllm_core.engine.world import Setup, World
 
 
-def fire(setup: Setup, session: Session, event: str, params: Params, world: World) -> Reply:
+def fire(setup: Setup, session: Session, event: str, params: Params, world: World) -> Response:
     """Fires an event. The setup must hold the machine of the session's active instance."""
     current = _Step(setup, session, event, world)
     try:
@@ -18,17 +18,17 @@ def fire(setup: Setup, session: Session, event: str, params: Params, world: Worl
         return current.in_state(instance, params) if instance else current.in_idle(params)
     except Refusal as refusal:
         trace = Trace(notes=_lost_state_note(setup, session), guards=current.trace.guards)
-        return Reply(setup, "view", session, session.active, trace, str(refusal))
+        return Response(setup, "view", session, session.active, trace, str(refusal))
 
 
-def view(setup: Setup, session: Session, world: World) -> Reply:
+def view(setup: Setup, session: Session, world: World) -> Response:
     """Where the session stands, with no event fired and no command run."""
     trace = Trace(notes=_lost_state_note(setup, session))
     if instance := session.active:
         machine = setup.machines[instance.machine]
         if state := machine.states.get(instance.state):
             Move(machine, session, instance, "", world, trace).recall_prompts(state)
-    return Reply(setup, "view", session, instance, trace)
+    return Response(setup, "view", session, instance, trace)
 
 
 def _lost_state_note(setup: Setup, session: Session) -> list[str]:
@@ -44,7 +44,7 @@ class _Step:
         self.setup, self.session, self.event, self.world = setup, session, event, world
         self.trace = Trace()
 
-    def in_idle(self, params: Params) -> Reply:
+    def in_idle(self, params: Params) -> Response:
         setup, session, trace = self.setup, self.session, self.trace
         if self.event == "enter":
             instance, state, trace.how, note = entrance(setup, session, params)
@@ -53,7 +53,7 @@ class _Step:
         else:
             checked(self._offer(offers(setup, session), "in idle"), params)
             if self.event == "listPaused":
-                return Reply(setup, "paused list", session, None, trace)
+                return Response(setup, "paused list", session, None, trace)
             instance = setup.waiting(session, "interrupted")[0]
             check_saved_state(setup.machines[instance.machine], instance)
             state, trace.how = instance.state, "resume"
@@ -61,7 +61,7 @@ class _Step:
         move.enter(state)
         return self._arrival(move)
 
-    def in_state(self, instance: Instance, params: Params) -> Reply:
+    def in_state(self, instance: Instance, params: Params) -> Response:
         move, event, trace = self._move(instance), self.event, self.trace
         machine, source = move.machine, instance.state
         trace.how = "resume" if event == "resume" else f"{event} from {source}"
@@ -75,7 +75,7 @@ class _Step:
         trace.params = checked(self._offer(built_in_offers(machine, instance), "here"), params)
         if event == "yield":
             trace.notes.append(f"Yielded: staying in {source}. You can end your turn.")
-            return Reply(self.setup, "yield", self.session, instance, trace)
+            return Response(self.setup, "yield", self.session, instance, trace)
         if event == "resume" and instance.way_back:
             return self._detour(move, instance.way_back, way_back=None)
         if event == "unmatched" and (fallback := fallback_from(machine, source)):
@@ -94,7 +94,7 @@ class _Step:
     def _move(self, instance: Instance) -> Move:
         return Move(self.setup.machines[instance.machine], self.session, instance, self.event, self.world, self.trace)
 
-    def _detour(self, move: Move, target: str, way_back: str | None) -> Reply:
+    def _detour(self, move: Move, target: str, way_back: str | None) -> Response:
         """Into the fallback, or back out of it."""
         source = move.instance.state
         move.exit(target)
@@ -102,11 +102,11 @@ class _Step:
         move.enter(target, source)
         return self._arrival(move)
 
-    def _arrival(self, move: Move) -> Reply:
+    def _arrival(self, move: Move) -> Response:
         move.settle()
-        return Reply(self.setup, "arrival", self.session.updated(move.instance), move.instance, self.trace)
+        return Response(self.setup, "arrival", self.session.updated(move.instance), move.instance, self.trace)
 
-    def _put_aside(self, move: Move) -> Reply:
+    def _put_aside(self, move: Move) -> Response:
         move.exit()
         session, instance, notes = self.session, move.instance, self.trace.notes
         where = f"{self.setup.title(instance)} at {instance.state}"
@@ -119,4 +119,4 @@ class _Step:
                 session = session.updated(earlier._replace(status="paused"))
             notes.append(f"Interrupted {where}. Handle the request, then fire resume from idle.")
             instance = instance._replace(status="interrupted")
-        return Reply(self.setup, "view", session.updated(instance), None, self.trace)
+        return Response(self.setup, "view", session.updated(instance), None, self.trace)

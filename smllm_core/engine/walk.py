@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from smllm_core.engine.actions import run_text
 from smllm_core.engine.offers import Offer, OfferedParam, fallback_from, offers
-from smllm_core.engine.reply import Reply
+from smllm_core.engine.reply import Response
 from smllm_core.engine.script import Step, decider, simulate_command, with_enter
 from smllm_core.engine.session import Session
 from smllm_core.engine.step import fire
@@ -22,7 +22,7 @@ class Turn(NamedTuple):
     step: Step
     """Its `guards` are the outcomes that it met, in order."""
     host: bool
-    reply: Reply
+    reply: Response
     not_run: list[str]
     """The command actions that a real run would have started."""
 

@@ -50,7 +50,7 @@ def alone(machine: Machine) -> Setup:
     return Setup({machine_id(machine): machine}, hosted=True)
 
 
-class Call(NamedTuple):
+class Launch(NamedTuple):
     """A command that a step wants run."""
 
     command: Command
@@ -60,7 +60,7 @@ class Call(NamedTuple):
 
 
 class World(Protocol):
-    def run(self, call: Call) -> str | None:
+    def run(self, call: Launch) -> str | None:
         """None when the command succeeds, else how it failed."""
 
     def read(self, folder: Folder, path: str) -> Source | Unreadable:
@@ -76,7 +76,7 @@ class DryRun:
         self.outcomes: list[bool] = []
         self.not_run: list[Command] = []
 
-    def run(self, call: Call) -> str | None:
+    def run(self, call: Launch) -> str | None:
         if not call.is_guard:
             self.not_run.append(call.command)
             return None

@@ -15,7 +15,7 @@ from smllm_core.model.variables import FOR_ALL, Variables
 from smllm_core.model.words import BUILT_IN_EVENTS
 from smllm_core.shape.machine import EVENT, PARAM, STATE
 from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import Flag, MapOf, Record, Text, Typed, Whole, Word
+from smllm_core.shape.shapes import Flag, MapOf, OneOf, Record, Text, Typed, Whole
 from smllm_core.syntax.tree import Scalar
 
 Kind = Literal["key", "word", "constant", "state", "event", "param", "file", "folder", "variable", "snippet"]
@@ -53,7 +53,7 @@ def key_candidates(machine: Machine | None, place: Place[Any]) -> Iterable[Candi
 def value_candidates(machine: Machine | None, place: Place[Any], typed: str) -> Iterable[Candidate]:
     listed = {item.value for item in place.parent.children() if isinstance(item.value, str)} if place.parent else set()
     match place.shape:
-        case Word(words=words) | Text(words=words) if words:
+        case OneOf(words=words) | Text(words=words) if words:
             fitting = [word for word in words if word != "setRef" or _may_set_ref(_outer(place, 1))]
             return [Candidate(word, "word", words[word]) for word in fitting]
         case Flag():

@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from smllm_core.engine.reply import Reply
+from smllm_core.engine.reply import Response
 from smllm_core.engine.session import Session
 
 
-class Entry(NamedTuple):
+class AuditEntry(NamedTuple):
     time: datetime
     event: str
     machine: str | None
@@ -24,8 +24,8 @@ class Entry(NamedTuple):
         return "  ".join([f"{self.time:%Y-%m-%d %H:%M} UTC", "agent", f"fire {self.event}", way, result])
 
 
-def entry(before: Session, event: str, reply: Reply) -> Entry:
+def entry(before: Session, event: str, reply: Response) -> AuditEntry:
     old, new = before.active, reply.instance
     machine, id = (instance.machine, instance.id) if (instance := old or new) else (None, None)
     now = datetime.now(UTC).replace(microsecond=0)
-    return Entry(now, event, machine, id, old.state if old else None, new.state if new else None, reply.error)
+    return AuditEntry(now, event, machine, id, old.state if old else None, new.state if new else None, reply.error)

@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Thread, current_thread, main_thread
 from typing import IO
 
-from smllm_core.engine.world import Call
+from smllm_core.engine.world import Launch
 from smllm_core.files import Files, Folder, Unreadable
 from smllm_core.model.parts import Command
 from smllm_core.model.words import WHITE_SPACE
@@ -34,7 +34,7 @@ class RealRun:
     def read(self, folder: Folder, path: str) -> Source | Unreadable:
         return Files().read(folder.path / path)  # Anew, since a command may have just written it.
 
-    def run(self, call: Call) -> str | None:
+    def run(self, call: Launch) -> str | None:
         seconds = call.command.timeout.value if call.command.timeout else _DEFAULT_SECONDS
         with ExitStack() as cleanup:
             try:
@@ -47,7 +47,7 @@ class RealRun:
                 return "could not start: the command or a param holds a NUL character"
             return _outcome(process, seconds)
 
-    def _start(self, call: Call) -> "subprocess.Popen[bytes]":
+    def _start(self, call: Launch) -> "subprocess.Popen[bytes]":
         command = call.command
         return subprocess.Popen(
             _arguments(command),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from smllm_core.engine.session import Instance, Session, Status
-from smllm_core.sessions.audit import Entry
+from smllm_core.sessions.audit import AuditEntry
 
 VERSION = 1
 
@@ -27,7 +27,7 @@ class Saved(NamedTuple):
     folder: Path
     """Where the session started: its configs are looked for, and its commands run, there."""
     config: Path | None
-    audit: tuple[Entry, ...] = ()
+    audit: tuple[AuditEntry, ...] = ()
 
 
 class Unusable(Exception):
@@ -62,10 +62,10 @@ def _instance(data: object) -> Instance:
     return instance
 
 
-def _entry(data: object) -> Entry:
+def _entry(data: object) -> AuditEntry:
     time, *rest = _values(data, _ENTRY)
     try:
-        return Entry(datetime.fromisoformat(time).astimezone(UTC), *rest)
+        return AuditEntry(datetime.fromisoformat(time).astimezone(UTC), *rest)
     except (ValueError, OverflowError):
         raise _damaged("time") from None
 

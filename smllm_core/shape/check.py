@@ -7,7 +7,7 @@ from typing import Any
 from smllm_core.findings import Finding
 from smllm_core.shape import key_faults, value_faults
 from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import Data, Flag, ListOf, MapOf, Record, Shape, Text, TextOr, Typed, Whole, Word
+from smllm_core.shape.shapes import Data, Flag, ListOf, MapOf, OneOf, Record, Shape, Text, TextOr, Typed, Whole
 from smllm_core.syntax.tree import Alias, Document, Entry, Mapping, Node, Scalar, Sequence, Unknown
 
 Findings = list[Finding]
@@ -35,7 +35,7 @@ def _text(place: Place[Any], shape: Text, findings: Findings) -> bool:
     return place.value is not None
 
 
-def _word(place: Place[Any], shape: Word, findings: Findings) -> bool:
+def _word(place: Place[Any], shape: OneOf, findings: Findings) -> bool:
     word = _string(place.node)
     if word in shape.words:
         place.value = word
@@ -161,7 +161,7 @@ def _text_or(place: Place[Any], shape: TextOr, findings: Findings) -> bool:
 
 _READERS: dict[type, Callable[[Place[Any], Any, Findings], bool]] = {
     Text: _text,
-    Word: _word,
+    OneOf: _word,
     Flag: _flag,
     Whole: _whole,
     Data: _data,

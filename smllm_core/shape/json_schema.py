@@ -5,7 +5,7 @@ from typing import Any
 
 from smllm_core.shape.config import CONFIG
 from smllm_core.shape.machine import ACTION, GUARD, MACHINE, STATE, TRANSITION
-from smllm_core.shape.shapes import Data, Flag, ListOf, MapOf, Record, Shape, Text, TextOr, Typed, Whole, Word
+from smllm_core.shape.shapes import Data, Flag, ListOf, MapOf, OneOf, Record, Shape, Text, TextOr, Typed, Whole
 
 Json = dict[str, Any]
 
@@ -34,7 +34,7 @@ def _schema(shape: Shape) -> Json:
 
 def _spelled_out(shape: Shape) -> Json:
     match shape:
-        case Text(words=words) | Word(words=words):
+        case Text(words=words) | OneOf(words=words):
             return {"type": "string", "enum": list(words)} if words else {"type": "string"}
         case Flag():
             return {"type": "boolean"}

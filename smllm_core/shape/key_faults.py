@@ -9,7 +9,7 @@ from smllm_core.findings import Finding
 from smllm_core.shape import key_fixes
 from smllm_core.shape.misplaced import home_of_name
 from smllm_core.shape.place import Place, Token
-from smllm_core.shape.shapes import ListOf, MapOf, Record, Shape, Text, TextOr, Whole, Word
+from smllm_core.shape.shapes import ListOf, MapOf, OneOf, Record, Shape, Text, TextOr, Whole
 from smllm_core.shape.value_fixes import state_names
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Entry, Mapping, Scalar
@@ -75,7 +75,7 @@ def _explain(place: Place[Any], record: Record, child: Place[Any]) -> tuple[str,
         for inner in key.shape.keys if isinstance(key.shape, Record) else ():
             if folded(name) == folded(inner):
                 return f"{unknown}; move it under `{known}`", known, key_fixes.move_under(place, child, known, inner)
-        if isinstance(key.shape, Word) and name in key.shape.words:
+        if isinstance(key.shape, OneOf) and name in key.shape.words:
             if "params" in record.keys:  # The value is what the params should hold.
                 return f"{unknown}; write `{{ {known}: {name}, params: … }}`", known, ()
             return f"{unknown}; write `{known}: {name}`", known, key_fixes.key_as_word(child, known)
@@ -148,7 +148,7 @@ def _example(name: str, shape: Shape) -> str:
     match shape:
         case Whole() if name == "smllm":
             return "`smllm: 1`"
-        case Word(words=words) | Text(words=words) if words:
+        case OneOf(words=words) | Text(words=words) if words:
             return listed([f"{name}: {word}" for word in words], "or")
         case Record(required=required) if required:
             return f"`{name}` with {listed(['smllm: 1' if inner == 'smllm' else inner for inner in required])} in it"

@@ -8,7 +8,7 @@ from smllm_core.edit import edits, layout, mends
 from smllm_core.edit.mends import Fixes
 from smllm_core.findings import Edit
 from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import Record, Shape, Text, TextOr, Word
+from smllm_core.shape.shapes import OneOf, Record, Shape, Text, TextOr
 from smllm_core.shape.value_fixes import state_names
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Mapping, Scalar
@@ -78,7 +78,7 @@ def _likely_values(place: Place[Any], record: Record, name: str) -> Iterator[Dat
         yield re.sub(r"[^A-Za-z0-9_-]+", "-", place.document.source.path.name.partition(".")[0]).strip("-") or "machine"
     elif name == "initial" and (states := state_names(place)):
         yield next(iter(states))
-    elif isinstance(shape, Word | Text):
+    elif isinstance(shape, OneOf | Text):
         yield from [word for word in _types_by_params(place) if word in shape.words] or shape.words
 
 

@@ -6,13 +6,13 @@ from smllm_core.shape.shapes import (
     Key,
     ListOf,
     MapOf,
+    OneOf,
     Record,
     Text,
     TextOr,
     Typed,
     Variant,
     Whole,
-    Word,
 )
 
 _NO_NESTING = "smllm has no nested states; list every state directly under the machine's `states`"
@@ -138,7 +138,7 @@ STATE = Record(
     {
         "description": Key(Text(), "What the state is for."),
         "type": Key(
-            Word(
+            OneOf(
                 {"atomic": "A state to work in; the default.", "final": "Reaching it completes the instance."},
                 "FMT-2",
                 {
@@ -204,7 +204,7 @@ EVENT = Record(
         "description": Key(Text(), "When the agent should fire the event. A transition can override it."),
         "params": Key(_PARAMS, "The values that come with the event."),
         "source": Key(
-            Word(
+            OneOf(
                 {
                     "agent": "The agent fires it; the default.",
                     "host": "The program that embeds smllm fires it, and the agent is not told of it.",
@@ -238,7 +238,7 @@ _SHARED_ACTIONS = Record(
     {
         "states": Key(ListOf(Text("state")), "The states that get these actions.", required=True),
         "position": Key(
-            Word({"before": "Ahead of the state's own actions.", "after": "Behind the state's own actions."}, "AGT-6"),
+            OneOf({"before": "Ahead of the state's own actions.", "after": "Behind the state's own actions."}, "AGT-6"),
             "Where these actions go among a state's own.",
             required=True,
         ),

@@ -18,7 +18,7 @@ class Text(NamedTuple):
     words: Mapping[str, str] = _NONE
 
 
-class Word(NamedTuple):
+class OneOf(NamedTuple):
     """One of a few words, each with its documentation. XState's words in `left_out` get their own message."""
 
     words: Mapping[str, str]
@@ -95,7 +95,7 @@ class Typed:
         return self._records.get(type) or self._records[None]
 
     def _record(self, type: str | None) -> Record:
-        types = Word({name: variant.doc for name, variant in self.variants.items()}, "FMT-3")
+        types = OneOf({name: variant.doc for name, variant in self.variants.items()}, "FMT-3")
         variant = self.variants.get(type or "")
         params = Key(
             variant.params if variant else Data(), "What the type needs.", self.params_required and bool(variant)
@@ -114,4 +114,4 @@ class TextOr(NamedTuple):
     rule: str | None = None
 
 
-Shape = Text | Word | Flag | Whole | Data | ListOf | MapOf | Record | Typed | TextOr
+Shape = Text | OneOf | Flag | Whole | Data | ListOf | MapOf | Record | Typed | TextOr

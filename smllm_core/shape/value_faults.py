@@ -8,7 +8,7 @@ from smllm_core.findings import Finding
 from smllm_core.shape import value_fixes
 from smllm_core.shape.misplaced import home_of_key
 from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import Data, Flag, ListOf, MapOf, Record, Shape, Text, TextOr, Typed, Whole, Word
+from smllm_core.shape.shapes import Data, Flag, ListOf, MapOf, OneOf, Record, Shape, Text, TextOr, Typed, Whole
 from smllm_core.syntax.tree import Mapping, Node, Scalar, Sequence, Unknown
 from smllm_core.wording import Speller, listed, quoted
 
@@ -28,7 +28,7 @@ def oversized_number(place: Place[Any], number: Scalar) -> Finding:
     return place.error("FMT-1", f"the number {quoted(number.text)} is too large; put it in quotes if it is text")
 
 
-def unknown_word(place: Place[Any], shape: Word, word: str) -> Finding:
+def unknown_word(place: Place[Any], shape: OneOf, word: str) -> Finding:
     if word in shape.left_out:
         return place.error("FMT-1", shape.left_out[word])
     meant = Speller(shape.words).nearest(word)
@@ -60,7 +60,7 @@ def _expected(shape: Shape) -> str:
     match shape:
         case Text():
             return "a string"
-        case Word():
+        case OneOf():
             return listed(shape.words, "or")
         case Flag():
             return "`true` or `false`"
@@ -136,7 +136,7 @@ def _remedy(place: Place[Any]) -> str:
 def _key_for(record: Record, text: str) -> str | None:
     """The key whose value a string is, when it stands in the place of the whole map."""
     for name, key in record.keys.items():
-        if isinstance(key.shape, Word | Text) and text in key.shape.words:
+        if isinstance(key.shape, OneOf | Text) and text in key.shape.words:
             return name
     if record.required == ["src"]:
         return "src"

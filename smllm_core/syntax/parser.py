@@ -4,7 +4,7 @@ from smllm_core.syntax.recovery.holes import Hole
 from smllm_core.syntax.source import Source, Span, with_line_feeds
 from smllm_core.syntax.tree import Document, Problem, Unknown
 from smllm_core.syntax.yaml.builder import Builder
-from smllm_core.syntax.yaml.refusal import PastLimit, Refusal
+from smllm_core.syntax.yaml.refusal import BadSyntax, PastLimit
 from smllm_core.syntax.yaml.reuse import rebuild
 
 _MOST_MISTAKES = 10
@@ -35,7 +35,7 @@ def _read(source: Source, earlier: Document | None) -> Document:
     while True:
         try:
             document = (earlier and rebuild(earlier, source, text, holes)) or Builder(source, text, holes).build()
-        except Refusal as refusal:
+        except BadSyntax as refusal:
             from smllm_core.syntax.recovery.recover import cut_the_rest, recover
 
             if gave_up:

@@ -9,7 +9,7 @@ from smllm_core.findings import Finding, Location, ordered
 from smllm_core.report.visible import visible
 from smllm_lsp.connection import Connection
 from smllm_lsp.context import Translator
-from smllm_lsp.documents import Document
+from smllm_lsp.documents import Buffer
 from smllm_lsp.workspace import Workspace
 
 _MOST_SHOWN = 10_000
@@ -27,7 +27,7 @@ class Publisher:
         self._implied_prompts: dict[Path, set[str]] = {}
         self._last_warning = ""
 
-    def publish(self, document: Document) -> None:
+    def publish(self, document: Buffer) -> None:
         try:
             findings = self._workspace.findings(document)
             diagnostics = list(_diagnostics(Translator(self._workspace), document.path, findings or ()))
@@ -42,13 +42,13 @@ class Publisher:
             self._send(lsp.PublishDiagnosticsParams(document.uri, diagnostics, document.version))
             self._warn_of_settings(document)
 
-    def clear(self, document: Document) -> None:
+    def clear(self, document: Buffer) -> None:
         self._implied_prompts.pop(document.path, None)
         if document.path in self._shown:
             self._shown.remove(document.path)
             self._send(lsp.PublishDiagnosticsParams(document.uri, []))
 
-    def _refresh_hints(self, document: Document) -> None:
+    def _refresh_hints(self, document: Buffer) -> None:
         """A client asks again after an edit, but cannot know that a prompt file which came or went matters."""
         workspace = self._workspace
         wanted = workspace.client.can("workspace.inlayHint.refreshSupport") and workspace.is_machine(document)
@@ -58,7 +58,7 @@ class Publisher:
                 self._connection.send_request(lsp.WORKSPACE_INLAY_HINT_REFRESH)
             self._implied_prompts[document.path] = implied
 
-    def _warn_of_settings(self, document: Document) -> None:
+    def _warn_of_settings(self, document: Buffer) -> None:
         """A `lint.toml` that is not open has no other way to show why it silences nothing."""
         for fault in self._workspace.bad_settings(document.path):
             text = visible(f"{fault.file} is not in use: {fault.message}")

@@ -10,7 +10,7 @@ from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State
 from smllm_core.model.variables import Variables
 from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import Record, Text, Word
+from smllm_core.shape.shapes import OneOf, Record, Text
 from smllm_core.syntax.source import LINE_END, Source, Span
 from smllm_core.syntax.tree import Mapping, Scalar
 from smllm_lsp import previews
@@ -69,7 +69,7 @@ def _describe_value(out: Markup, machine: Machine, place: Place[Any], offset: in
     command = _command_around(machine, place)
     if name := name_in_value(machine, place):
         _describe_name(out, machine, name, place)
-    elif isinstance(place.shape, Word | Text) and place.value in place.shape.words:
+    elif isinstance(place.shape, OneOf | Text) and place.value in place.shape.words:
         out.paragraph(out.code(place.value))
         out.paragraph(place.shape.words[place.value])
     elif not command and (transitions := _choices_around(machine, place)) and not isinstance(place.shape, Text):
@@ -96,7 +96,7 @@ def _document_key(out: Markup, record: Record, name: str) -> None:
     if key := record.keys.get(name):
         out.paragraph(out.code(name), "· required" if key.required else None)
         out.paragraph(key.doc)
-        words = key.shape.words if isinstance(key.shape, Word | Text) else {}
+        words = key.shape.words if isinstance(key.shape, OneOf | Text) else {}
         out.items([f"{out.code(word)}: {doc}" for word, doc in words.items()])
 
 

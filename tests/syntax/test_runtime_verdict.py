@@ -7,7 +7,7 @@ import pytest
 from yaml import ScalarEvent
 from yaml_samples import data, edited_machines, read
 
-from smllm_core.syntax.yaml.refusal import Refusal
+from smllm_core.syntax.yaml.refusal import BadSyntax
 from smllm_core.syntax.yaml.strict import runtime_events
 
 
@@ -22,7 +22,7 @@ def runtime_scalars(text):
 def our_scalars(text):
     try:
         return [event.value or "~" for event in runtime_events(text) if isinstance(event, ScalarEvent)]
-    except Refusal:
+    except BadSyntax:
         return "refused"
 
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from smllm_core.files import Folder, Unreadable
 from smllm_core.params.json_schema.drafts import NAMED, Draft
-from smllm_core.params.json_schema.faults import Refused, SchemaFault
+from smllm_core.params.json_schema.faults import BadSchema, SchemaFault
 from smllm_core.params.json_schema.json_text import MAX_DEPTH, JsonFault, Pointer, compact, locate, parse_json
 from smllm_core.syntax.source import Source, Span
 from smllm_core.wording import Speller, quoted
@@ -20,7 +20,7 @@ _parse = lru_cache(maxsize=16)(parse_json)
 
 
 @dataclass(eq=False)
-class Document:
+class SchemaDocument:
     """A schema file, by the name that the author gave it, or the inline schema, which has no source."""
 
     name: str
@@ -51,35 +51,37 @@ class Document:
     def _compact(self) -> str:
         return compact(self.root)
 
-    def refuse(self, pointer: Pointer, problem: str, *, key: bool = False) -> Refused:
+    def refuse(self, pointer: Pointer, problem: str, *, key: bool = False) -> BadSchema:
         if self.source is None:
-            return Refused(SchemaFault(f"in the schema, {problem}", pointer, None, None))
+            return BadSchema(SchemaFault(f"in the schema, {problem}", pointer, None, None))
         span = locate(self.source.text, pointer, key=key)
-        return Refused(SchemaFault(f"in the schema {quoted(self.name)}, {problem}", pointer, self.source, span))
+        return BadSchema(SchemaFault(f"in the schema {quoted(self.name)}, {problem}", pointer, self.source, span))
 
 
-class Documents:
+class SchemaDocuments:
     """Loads each file once, depth first, in the order in which the `$ref`s are written.
 
     With `like`, the documents of an inline schema that has the same `stand_in`, it loads no file again.
     """
 
-    def __init__(self, written: str | dict[str, object], folder: Folder | None, like: "Documents | None") -> None:
-        self.all: list[Document] = []
+    def __init__(self, written: str | dict[str, object], folder: Folder | None, like: "SchemaDocuments | None") -> None:
+        self.all: list[SchemaDocument] = []
         # Where each `$ref` to a document leads, by the place of the object that holds it.
-        self.targets: ChainMap[tuple[Document, Pointer], Document] = like.targets.new_child() if like else ChainMap()
-        self.by_id: dict[str, Document] = like.by_id if like else {}
+        self.targets: ChainMap[tuple[SchemaDocument, Pointer], SchemaDocument] = (
+            like.targets.new_child() if like else ChainMap()
+        )
+        self.by_id: dict[str, SchemaDocument] = like.by_id if like else {}
         # False when a file is needed, but the machine has no place on disk.
         self.complete = True
-        self._by_path: dict[str, Document] = like._by_path if like else {}
+        self._by_path: dict[str, SchemaDocument] = like._by_path if like else {}
         self._folder = folder
-        self._pending: list[tuple[Document, Iterator[tuple[Pointer, str]]]] = []
+        self._pending: list[tuple[SchemaDocument, Iterator[tuple[Pointer, str]]]] = []
 
         if not isinstance(written, str):
-            self._add(Document("inline", None, written, Draft.V2020))
+            self._add(SchemaDocument("inline", None, written, Draft.V2020))
             self.all += like.all[1:] if like else ()
         elif isinstance(failed := self._open(written, None), Unreadable):
-            raise Refused(SchemaFault(f"the schema {quoted(written)} {_why_not(written, failed)}", (), None, None))
+            raise BadSchema(SchemaFault(f"the schema {quoted(written)} {_why_not(written, failed)}", (), None, None))
         while self._pending:
             document, references = self._pending[-1]
             if reference := next(references, None):
@@ -88,7 +90,7 @@ class Documents:
             else:
                 self._pending.pop()
 
-    def _follow(self, holder: Document, pointer: Pointer, address: str) -> Document | None:
+    def _follow(self, holder: SchemaDocument, pointer: Pointer, address: str) -> SchemaDocument | None:
         if not is_absolute(address):
             target = self._open(unquote(address), holder)
             if isinstance(target, Unreadable):
@@ -102,7 +104,7 @@ class Documents:
             )
         return self.by_id.get(address)
 
-    def _open(self, name: str, holder: Document | None) -> Document | Unreadable | None:
+    def _open(self, name: str, holder: SchemaDocument | None) -> SchemaDocument | Unreadable | None:
         if self._folder is None:
             self.complete = False
             return None
@@ -113,11 +115,13 @@ class Documents:
         if (identity := os.path.realpath(source.path)) not in self._by_path:
             root = _parse(source.bom + source.text)
             if isinstance(root, JsonFault):
-                raise Refused(_not_json(name, source, root))
-            self._by_path[identity] = self._add(Document(name, source, root, holder.draft if holder else Draft.V2020))
+                raise BadSchema(_not_json(name, source, root))
+            self._by_path[identity] = self._add(
+                SchemaDocument(name, source, root, holder.draft if holder else Draft.V2020)
+            )
         return self._by_path[identity]
 
-    def _add(self, document: Document) -> Document:
+    def _add(self, document: SchemaDocument) -> SchemaDocument:
         if isinstance(document.root, dict) and "$schema" in document.root:
             uri = document.root["$schema"]
             if not (draft := Draft.named(uri)):
@@ -138,7 +142,7 @@ def stand_in(written: str | dict[str, object]) -> dict[str, object] | None:
     """A schema that only names the files of an inline one, if they load the same for both."""
     if isinstance(written, str) or "$id" in written or "$dynamicAnchor" in compact(written):
         return None
-    references = _references(Document("inline", None, written, Draft.V2020), written, ())
+    references = _references(SchemaDocument("inline", None, written, Draft.V2020), written, ())
     named = [{"$ref": address} for address in dict.fromkeys(address for _, address in references)]
     return {"$schema": written.get("$schema", Draft.V2020.value), "allOf": named} if named else None
 
@@ -148,7 +152,7 @@ def is_absolute(address: str) -> bool:
 
 
 def _references(
-    document: Document, value: object, pointer: Pointer, names: bool = False
+    document: SchemaDocument, value: object, pointer: Pointer, names: bool = False
 ) -> Iterator[tuple[Pointer, str]]:
     """Each `$ref` to a document, under unknown keywords too. With `names`, the value's keys are no keywords."""
     if not isinstance(value, dict | list):

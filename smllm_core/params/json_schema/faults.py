@@ -14,6 +14,6 @@ class SchemaFault(NamedTuple):
     span: Span | None
 
 
-class Refused(Exception):
+class BadSchema(Exception):
     def __init__(self, fault: SchemaFault) -> None:
         self.fault = fault

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, unquote
 
-from smllm_core.params.json_schema.documents import Document, Documents
+from smllm_core.params.json_schema.documents import SchemaDocument, SchemaDocuments
 from smllm_core.params.json_schema.drafts import Draft
 from smllm_core.params.json_schema.ecma import ecma_fault
 from smllm_core.params.json_schema.json_text import Pointer
@@ -20,7 +20,7 @@ _NOT_IN_A_URI = r"[^A-Za-z0-9._~:/?@!$&'()*+,;=%-]|%(?![0-9A-Fa-f]{2})"
 @dataclass(eq=False)
 class Subschema:
     written: Any
-    document: Document
+    document: SchemaDocument
     pointer: Pointer
     draft: Draft
     # The nearest schema around this one that has an `$id`, or the document's root: `#` means that one.
@@ -30,11 +30,11 @@ class Subschema:
     keywords: dict[str, Any] = field(default_factory=dict)
 
 
-Subschemas = MutableMapping[tuple[Document, Pointer], Subschema]
+Subschemas = MutableMapping[tuple[SchemaDocument, Pointer], Subschema]
 
 
-def link(documents: Documents, schemas: Subschemas) -> Subschema | None:
-    """The root of the graph, or None when files are wanting. Raises `Refused` at the first fault.
+def link(documents: SchemaDocuments, schemas: Subschemas) -> Subschema | None:
+    """The root of the graph, or None when files are wanting. Raises `BadSchema` at the first fault.
 
     `schemas` has those that are linked already, and gets the others.
     """
@@ -42,7 +42,7 @@ def link(documents: Documents, schemas: Subschemas) -> Subschema | None:
 
 
 class _Linker:
-    def __init__(self, documents: Documents, schemas: Subschemas) -> None:
+    def __init__(self, documents: SchemaDocuments, schemas: Subschemas) -> None:
         self._documents = documents
         self._schemas = schemas
         self._references: list[tuple[Subschema, str]] = []
@@ -58,7 +58,7 @@ class _Linker:
             schema.keywords[keyword] = target
         return roots[0] if self._documents.complete else None
 
-    def _add(self, written: object, document: Document, pointer: Pointer, parent: Subschema | None) -> Subschema:
+    def _add(self, written: object, document: SchemaDocument, pointer: Pointer, parent: Subschema | None) -> Subschema:
         if known := self._schemas.get((document, pointer)):
             return known
         if not isinstance(written, dict | bool):

@@ -33,14 +33,14 @@ class JsonFault(NamedTuple):
 def parse_json(text: str) -> object:
     """The value that the text holds, or a `JsonFault`."""
     try:
-        return _Reader(text).document()
+        return _JsonReader(text).document()
     except _Refused as refused:
         return refused.fault
 
 
 def locate(text: str, pointer: Pointer, *, key: bool = False) -> Span:
     """Where valid JSON writes the value at a pointer, or its key. A list or an object is its opening bracket."""
-    reader = _Reader(text, pointer)
+    reader = _JsonReader(text, pointer)
     reader.document()
     return reader.key_span if key else reader.value_span
 
@@ -62,7 +62,7 @@ class _Refused(Exception):
         self.fault = JsonFault(reason, span)
 
 
-class _Reader:
+class _JsonReader:
     def __init__(self, text: str, wanted: Pointer | None = None) -> None:
         self._tokens = re.finditer(_TOKEN, text)
         self._token = ""

@@ -9,10 +9,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from smllm_core.files import Folder
-from smllm_core.params.json_schema.faults import Refused, SchemaFault
+from smllm_core.params.json_schema.faults import BadSchema, SchemaFault
 
 if TYPE_CHECKING:
-    from smllm_core.params.json_schema.documents import Documents
+    from smllm_core.params.json_schema.documents import SchemaDocuments
     from smllm_core.params.json_schema.graph import Subschema, Subschemas
 
 __all__ = ["Schema", "SchemaFault", "SchemaLoader"]
@@ -21,7 +21,7 @@ _SECONDS = 3.0  # For checking one value, or making one up.
 
 
 class Schema:
-    def __init__(self, documents: "Documents", root: "Subschema", linked: "Subschemas") -> None:
+    def __init__(self, documents: "SchemaDocuments", root: "Subschema", linked: "Subschemas") -> None:
         self._documents, self._root, self._linked = documents, root, linked
 
     def holds(self, text: str) -> bool:
@@ -61,7 +61,7 @@ class SchemaLoader:
         from smllm_core.params.json_schema.documents import stand_in
 
         like = files = None
-        with suppress(Refused):  # The load below says why.
+        with suppress(BadSchema):  # The load below says why.
             files = stand_in(written)
         if files:
             if (key := repr(files)) not in self._stand_ins:
@@ -72,13 +72,13 @@ class SchemaLoader:
         return self._load(written, like)
 
     def _load(self, written: str | dict[str, object], like: Schema | None) -> Schema | SchemaFault | None:
-        from smllm_core.params.json_schema.documents import Documents
+        from smllm_core.params.json_schema.documents import SchemaDocuments
         from smllm_core.params.json_schema.graph import link
 
         linked: Subschemas = ChainMap({}, like._linked) if like else {}
         try:
-            documents = Documents(written, self._folder, like._documents if like else None)
+            documents = SchemaDocuments(written, self._folder, like._documents if like else None)
             root = link(documents, linked)
-        except Refused as refused:
+        except BadSchema as refused:
             return refused.fault
         return Schema(documents, root, linked) if root else None

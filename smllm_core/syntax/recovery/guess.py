@@ -6,7 +6,7 @@ from typing import NamedTuple
 from smllm_core.syntax.recovery.outline import Line, Outline
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Mend
-from smllm_core.syntax.yaml.refusal import PastLimit, Refusal
+from smllm_core.syntax.yaml.refusal import BadSyntax, PastLimit
 from smllm_core.syntax.yaml.strict import runtime_events
 
 CLEAN = sys.maxsize
@@ -15,7 +15,7 @@ MARGIN = 12
 _MOST_CHARACTERS = 400_000
 
 
-class Edit(NamedTuple):
+class Splice(NamedTuple):
     start: int
     end: int
     text: str
@@ -50,7 +50,7 @@ class Guess(NamedTuple):
     line: Line
     span: Span
     message: str
-    fix: Edit
+    fix: Splice
     drop: Drop | None = None
     """What is lost when the mistake is in a line's indentation, dash or key, rather than in its value."""
     lossless: bool = False
@@ -58,7 +58,7 @@ class Guess(NamedTuple):
     mend: Mend | None = None
     """What to offer the author, where `fix` is no more than a stand-in for it."""
 
-    def offering(self, title: str, edit: Edit | None = None) -> "Guess":
+    def offering(self, title: str, edit: Splice | None = None) -> "Guess":
         start, end, text = edit or self.fix
         return self._replace(mend=Mend(title, Span(start, end), text))
 
@@ -66,16 +66,16 @@ class Guess(NamedTuple):
 class Trials:
     """Tries edits on the lines around a refusal, so that a trial costs no more in a large file than in a small one."""
 
-    def __init__(self, outline: Outline, refusal: Refusal) -> None:
+    def __init__(self, outline: Outline, refusal: BadSyntax) -> None:
         self._outline, self._refusal = outline, refusal
         self._budget = _MOST_CHARACTERS
         self._around: dict[tuple[int, int], tuple[str, str]] = {}
         self._margin = MARGIN
-        unchanged = self.reach(Edit(refusal.start, refusal.start, ""))
+        unchanged = self.reach(Splice(refusal.start, refusal.start, ""))
         if not refusal.start <= unchanged <= refusal.offset:  # the indentation misleads: read it all
             self._margin = len(outline)
 
-    def reach(self, edit: Edit) -> int:
+    def reach(self, edit: Splice) -> int:
         """Where the next mistake starts once the edit is made: `CLEAN` if none is near, 0 past the budget."""
         outline, text = self._outline, self._outline.text
         first = max(outline.at(min(edit.start, self._refusal.start)).index - self._margin, 0)
@@ -94,7 +94,7 @@ class Trials:
         try:
             for _ in runtime_events(excerpt):
                 pass
-        except Refusal as refusal:
+        except BadSyntax as refusal:
             offset = refusal.start - len(before) + start
             return offset - len(edit.text) + edit.end - edit.start if offset >= edit.start + len(edit.text) else 0
         except PastLimit:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from smllm_core.syntax.recovery.guess import MARGIN, Drop, Edit, Guess
+from smllm_core.syntax.recovery.guess import MARGIN, Drop, Guess, Splice
 from smllm_core.syntax.recovery.holes import ANY_COLUMN
 from smllm_core.syntax.recovery.outline import Line, Outline
 from smllm_core.syntax.source import Span
@@ -25,12 +25,12 @@ def odd_indentation(outline: Outline, line: Line) -> Iterator[Guess]:
     span, odd = Span(*found.span()), found[0].strip(" ")[0]
     if odd != "\t":
         message = f"this line is indented with U+{ord(odd):04X}, which only looks like a space; indent it with spaces"
-        yield Guess(line, span, message, Edit(*span, " " * len(found[0])), lossless=True).offering(_USE_SPACES)
+        yield Guess(line, span, message, Splice(*span, " " * len(found[0])), lossless=True).offering(_USE_SPACES)
         return
     if not _SPACE_INDENTED.search(text, line.start) and not _SPACE_INDENTED.search(text, 0, line.start):
         spaces = _LEADING_TABS.sub(lambda tabs: " " * len(tabs[0]), text)
         message = "the file is indented with tabs, which YAML does not allow; indent it with spaces"
-        yield Guess(line, span, message, Edit(0, len(text), spaces), lossless=True)
+        yield Guess(line, span, message, Splice(0, len(text), spaces), lossless=True)
     message = "this line is indented with a tab, which YAML does not allow; indent it with spaces"
     run = _TAB_RUN.match(text, line.start)
     end = line.start + len(run[0].rstrip()) if run else line.end
@@ -38,8 +38,8 @@ def odd_indentation(outline: Outline, line: Line) -> Iterator[Guess]:
         # Short of a habit, the outermost level that fits is taken: it rules out the least.
         for indent in sorted(_levels(outline, line), key=lambda level: (not _is_habit(outline, line, level), level)):
             drop = Drop(line, outline.last_child(line, indent), indent, ANY_COLUMN)
-            yield Guess(line, span, message, Edit(*span, " " * indent), drop).offering(_USE_SPACES)
-    yield Guess(line, span, message, Edit(line.start, end, ""), Drop(line, outline.at(end), 0, ANY_COLUMN))
+            yield Guess(line, span, message, Splice(*span, " " * indent), drop).offering(_USE_SPACES)
+    yield Guess(line, span, message, Splice(line.start, end, ""), Drop(line, outline.at(end), 0, ANY_COLUMN))
 
 
 def text_left_its_block(outline: Outline, line: Line) -> Iterator[Guess]:
@@ -126,7 +126,7 @@ def _moved(outline: Outline, line: Line, indent: int, end: int) -> Guess:
         mend = "if it goes on with the text above, put that text in quotes or under a `|`"
     moved = re.sub(rf"(?m)^ {{{line.indent}}}", " " * indent, text[line.start : end])
     message = f"{what} does not line up with the lines around it; {mend}"
-    return Guess(line, span, message, Edit(line.start, end, moved), Drop.meant_at(outline, line, indent))
+    return Guess(line, span, message, Splice(line.start, end, moved), Drop.meant_at(outline, line, indent))
 
 
 def _levels(outline: Outline, line: Line) -> list[int]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from smllm_core.syntax.recovery import indentation, line_mistakes, value_mistakes
-from smllm_core.syntax.recovery.guess import CLEAN, MARGIN, Drop, Edit, Guess, Trials
+from smllm_core.syntax.recovery.guess import CLEAN, MARGIN, Drop, Guess, Splice, Trials
 from smllm_core.syntax.recovery.holes import ANY_COLUMN, Hole
 from smllm_core.syntax.recovery.outline import CLOSERS, Line, Outline
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Mend, Problem
-from smllm_core.syntax.yaml.refusal import Refusal
+from smllm_core.syntax.yaml.refusal import BadSyntax
 from smllm_core.wording import quoted
 
 _LINES_BACK = 3
@@ -22,15 +22,15 @@ _WORD = re.compile(r"\S{1,40}")
 class Cut(NamedTuple):
     """An edit that keeps every offset, and what it takes out."""
 
-    edit: Edit
+    edit: Splice
     hole: Hole | None = None
 
 
-def recover(text: str, refusal: Refusal) -> tuple[Problem, Cut | None]:
+def recover(text: str, refusal: BadSyntax) -> tuple[Problem, Cut | None]:
     """The mistake, and the cut that gets past it, if there is one."""
     if tabs := _BLANK_WITH_TAB.match(text, refusal.offset):
         message = "this blank line inside a text is indented with a tab; remove the tab"
-        return Problem(Span(*tabs.span()), message), Cut(Edit(*tabs.span(), " " * len(tabs[0])))
+        return Problem(Span(*tabs.span()), message), Cut(Splice(*tabs.span(), " " * len(tabs[0])))
     outline = Outline(text)
     if not len(outline) or (here := outline.at(refusal.offset)).end - here.start > _LONGEST_LINE:
         return refusal.problem or _unexplained(text, refusal.start), None
@@ -53,8 +53,8 @@ def recover(text: str, refusal: Refusal) -> tuple[Problem, Cut | None]:
     return problem, None
 
 
-def _tried(mend: Mend | None, outline: Outline, refusal: Refusal) -> Mend | None:
-    return mend if mend and Trials(outline, refusal).reach(Edit(*mend.span, mend.text)) == CLEAN else None
+def _tried(mend: Mend | None, outline: Outline, refusal: BadSyntax) -> Mend | None:
+    return mend if mend and Trials(outline, refusal).reach(Splice(*mend.span, mend.text)) == CLEAN else None
 
 
 def cut_the_rest(text: str, offset: int) -> Cut:
@@ -75,7 +75,7 @@ def _unexplained(text: str, offset: int) -> Problem:
     return Problem(span, f"{what} does not fit in here; check the indentation, quotes and brackets up to this point")
 
 
-def _best_guess(outline: Outline, refusal: Refusal, trials: Trials) -> tuple[Guess | None, int]:
+def _best_guess(outline: Outline, refusal: BadSyntax, trials: Trials) -> tuple[Guess | None, int]:
     """The first guess whose fix leaves no mistake near, or else the first that gets on, and how far it gets."""
     here = outline.at(refusal.offset)
     best: tuple[Guess | None, int] = None, 0
@@ -110,7 +110,7 @@ def _moves(guess: Guess) -> bool:
     return fix.start == line.start and len(fix.text) - len(fix.text.lstrip(" ")) != line.indent
 
 
-def _guesses(outline: Outline, refusal: Refusal) -> Iterator[Guess]:
+def _guesses(outline: Outline, refusal: BadSyntax) -> Iterator[Guess]:
     """The most telling first."""
     here, opening = outline.at(refusal.offset), outline.at(refusal.start)
     if refusal.problem:
@@ -149,7 +149,7 @@ def _suspects(outline: Outline, opening: Line, here: Line) -> list[Line]:
     return [line for line in dict.fromkeys([opening, *near, *elders]) if line.end - line.start <= _LONGEST_LINE]
 
 
-def _cuts(outline: Outline, refusal: Refusal, guess: Guess | None) -> Iterator[Cut]:
+def _cuts(outline: Outline, refusal: BadSyntax, guess: Guess | None) -> Iterator[Cut]:
     """The smallest first: part of the line, its value, the line, then the value of each line that it stands under."""
     line, here = guess.line if guess else outline.at(refusal.start), outline.at(refusal.offset)
     if guess and guess.drop:
@@ -169,10 +169,10 @@ def _cuts(outline: Outline, refusal: Refusal, guess: Guess | None) -> Iterator[C
         yield from _value_cuts(outline, parent, here)
 
 
-def _comment_cut(text: str, refusal: Refusal) -> Iterator[Cut]:
+def _comment_cut(text: str, refusal: BadSyntax) -> Iterator[Cut]:
     """A character that is not allowed, in a comment."""
     if refusal.problem and refusal.start == refusal.offset:
-        yield Cut(Edit(refusal.offset, refusal.offset + 1, " "))
+        yield Cut(Splice(refusal.offset, refusal.offset + 1, " "))
 
 
 def _closing_cut(line: Line) -> Iterator[Cut]:
@@ -189,7 +189,7 @@ def _closing_cut(line: Line) -> Iterator[Cut]:
             cut = token.end(), closers
     if cut and any(token[0] == ":" for token in line.tokens):  # else it may be text that starts with a bracket
         start, closers = cut
-        edit = Edit(start, line.end, closers.rjust(line.value.end - start).ljust(line.end - start))
+        edit = Splice(start, line.end, closers.rjust(line.value.end - start).ljust(line.end - start))
         yield Cut(edit, Hole(Span(start + 1, line.value.end)))
 
 
@@ -201,7 +201,7 @@ def _value_cuts(outline: Outline, line: Line, here: Line) -> Iterator[Cut]:
             hole = Hole(Span(start, max(start, last.value.end)))
             yield _blank(line.after_head, last.end, hole)
             if last.end - line.after_head > 1:  # inside brackets, the entry needs its comma
-                yield Cut(Edit(line.after_head, last.end, " ,".ljust(last.end - line.after_head, "\n")), hole)
+                yield Cut(Splice(line.after_head, last.end, " ,".ljust(last.end - line.after_head, "\n")), hole)
 
 
 def _line_cuts(outline: Outline, drop: Drop) -> Iterator[Cut]:
@@ -216,4 +216,4 @@ def _last_lines(outline: Outline, line: Line, last: Line, further: Line) -> list
 
 def _blank(start: int, end: int, hole: Hole) -> Cut:
     # Line feeds, because spaces could become part of a block scalar.
-    return Cut(Edit(start, end, "\n" * (end - start)), hole)
+    return Cut(Splice(start, end, "\n" * (end - start)), hole)

@@ -3,7 +3,7 @@
 import re
 
 from smllm_core.syntax.source import Span
-from smllm_core.syntax.toml.tokens import MOST_TOKENS, Token
+from smllm_core.syntax.toml.tokens import MOST_TOKENS, TomlToken
 from smllm_core.syntax.tree import Problem
 from smllm_core.wording import quoted
 
@@ -32,7 +32,7 @@ _MESSAGES = {
 }
 
 
-def past_limit(tokens: list[Token]) -> Problem | None:
+def past_limit(tokens: list[TomlToken]) -> Problem | None:
     brackets = dots = 0
     for text, span in tokens:
         brackets += (text in ("[", "{")) - (text in ("]", "}"))
@@ -44,7 +44,7 @@ def past_limit(tokens: list[Token]) -> Problem | None:
     return None
 
 
-def explain(error: ValueError, text: str, tokens: list[Token]) -> Problem:
+def explain(error: ValueError, text: str, tokens: list[TomlToken]) -> Problem:
     complaint = str(error)
     if not (place := re.search(r"\(at (?:line (\d+), column (\d+)|end of document)\)$", complaint)):
         # Python refuses to convert a number of thousands of digits.

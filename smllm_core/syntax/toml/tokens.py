@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 )
 
 
-class Token(NamedTuple):
+class TomlToken(NamedTuple):
     """A string, a bare word, a sign or a line feed. The end of the text is an empty one."""
 
     text: str
@@ -37,18 +37,18 @@ class Written(NamedTuple):
     value: Span
 
 
-def tokenise(text: str) -> list[Token]:
+def tokenise(text: str) -> list[TomlToken]:
     """Any text has tokens, TOML or not. They stop once there are too many."""
-    return [Token(found[1], Span(*found.span(1))) for found in islice(_TOKEN.finditer(text), MOST_TOKENS + 1)]
+    return [TomlToken(found[1], Span(*found.span(1))) for found in islice(_TOKEN.finditer(text), MOST_TOKENS + 1)]
 
 
-def positions(tokens: list[Token]) -> dict[Pointer, Written]:
+def positions(tokens: list[TomlToken]) -> dict[Pointer, Written]:
     """Where valid TOML first writes each key and item. The tables of a `[[list]]` share their list's pointer."""
-    return _Reader(tokens).document()
+    return _TomlReader(tokens).document()
 
 
-class _Reader:
-    def __init__(self, tokens: list[Token]) -> None:
+class _TomlReader:
+    def __init__(self, tokens: list[TomlToken]) -> None:
         self._tokens = tokens
         self._at = 0
         self._found: dict[Pointer, Written] = {}
@@ -67,7 +67,7 @@ class _Reader:
     def _next(self) -> str:
         return self._tokens[self._at].text
 
-    def _take(self) -> Token:
+    def _take(self) -> TomlToken:
         self._at += 1
         return self._tokens[self._at - 1]
 

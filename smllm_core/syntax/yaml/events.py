@@ -10,7 +10,7 @@ from yaml._yaml import CParser
 
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Problem
-from smllm_core.syntax.yaml.refusal import Refusal, too_deep
+from smllm_core.syntax.yaml.refusal import BadSyntax, too_deep
 from smllm_core.wording import quoted
 
 Event = Any  # the libraries' event classes have no useful types
@@ -20,7 +20,7 @@ _ESCAPE = re.compile(r"\\(?:[xuU][0-9a-fA-F]{0,8}|.)?")
 
 
 def parser_events(text: str) -> Iterator[Event]:
-    """Raises `Refusal` at bad syntax."""
+    """Raises `BadSyntax` at bad syntax."""
     count = 0
     try:
         for event in iter(CParser(text).get_event, None):
@@ -35,7 +35,7 @@ def parser_events(text: str) -> Iterator[Event]:
         yield from islice(_ruamel_events(text, refusal), count, None)
 
 
-def _may_be_valid(text: str, error: Any, refusal: Refusal) -> bool:
+def _may_be_valid(text: str, error: Any, refusal: BadSyntax) -> bool:
     """Whether ruamel.yaml could disagree. It is too slow to ask about each half-typed line."""
     context = error.context or ""
     if context.endswith(("an anchor", "an alias")):  # libyaml allows few characters in their names
@@ -46,7 +46,7 @@ def _may_be_valid(text: str, error: Any, refusal: Refusal) -> bool:
     return context.endswith("a directive") and "\n---" in text
 
 
-def _ruamel_events(text: str, first: Refusal) -> Iterator[Event]:
+def _ruamel_events(text: str, first: BadSyntax) -> Iterator[Event]:
     from ruamel.yaml import YAML, error
 
     try:
@@ -63,7 +63,7 @@ def _ruamel_events(text: str, first: Refusal) -> Iterator[Event]:
         raise first from None
 
 
-def _refusal(text: str, error: Any) -> Refusal:
+def _refusal(text: str, error: Any) -> BadSyntax:
     context, problem = error.context or "", error.problem or ""
     offset = min((error.problem_mark or error.context_mark).index, len(text))
     opening = error.context_mark.index if error.context_mark else offset
@@ -74,7 +74,7 @@ def _refusal(text: str, error: Any) -> Refusal:
                 f"{quoted(escape[0])} is not a valid escape in double quotes; "
                 "use single quotes, or write each backslash as `\\\\`"
             )
-            return Refusal(opening, escape.start(), Problem(Span(*escape.span()), message))
+            return BadSyntax(opening, escape.start(), Problem(Span(*escape.span()), message))
     if context.endswith(("quoted scalar", "simple key")):
-        return Refusal(opening, opening)
-    return Refusal(offset, offset)
+        return BadSyntax(opening, opening)
+    return BadSyntax(offset, offset)

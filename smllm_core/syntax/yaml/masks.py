@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from yaml import Mark, events
 
 from smllm_core.syntax.yaml.events import Event, parser_events
-from smllm_core.syntax.yaml.refusal import Refusal
+from smllm_core.syntax.yaml.refusal import BadSyntax
 
 _MASKABLE = "\x85\u2028\u2029:?\\"
 _SURROGATE_PAIR = r"u([dD][89abAB][0-9a-fA-F]{2}){0}u([dD][c-fC-F][0-9a-fA-F]{2})"
@@ -93,7 +93,7 @@ def _with_bare_keys(stream: Iterator[Event], colon: str) -> Iterator[Event]:
 def _bare_key(key: Event, siblings: int | None) -> Iterator[Event]:
     after = key.end_mark
     if siblings and siblings % 2:
-        raise Refusal(after.index - 1, after.index - 1)
+        raise BadSyntax(after.index - 1, after.index - 1)
     key.value = key.value[:-1]
     key.end_mark = Mark("", after.index - 1, after.line, after.column - 1, None, 0)
     if siblings is None:  # `[a:]` holds a map

@@ -6,14 +6,14 @@ from smllm_core.syntax.tree import Problem
 MOST_LEVELS = 64
 
 
-class Refusal(Exception):
+class BadSyntax(Exception):
     """Bad syntax, noticed at `offset` in a token that opens at `start`. It has a `problem` if the cause is known."""
 
     def __init__(self, start: int, offset: int, problem: Problem | None = None) -> None:
         self.start, self.offset, self.problem = start, offset, problem
 
     @classmethod
-    def of(cls, start: int, end: int, message: str) -> "Refusal":
+    def of(cls, start: int, end: int, message: str) -> "BadSyntax":
         return cls(start, start, Problem(Span(start, end), message))
 
 

@@ -12,7 +12,7 @@ from smllm_core.syntax.recovery.holes import Hole
 from smllm_core.syntax.source import Source, Span
 from smllm_core.syntax.tree import Document, Entry, Mapping, Node, Scalar, Sequence
 from smllm_core.syntax.yaml.builder import MOST_NODES, Builder
-from smllm_core.syntax.yaml.refusal import PastLimit, Refusal
+from smllm_core.syntax.yaml.refusal import BadSyntax, PastLimit
 
 _FAR_REACHING = ("\t", "<<", "\n%")  # Tabs, merges and directives change how other lines are read.
 
@@ -41,7 +41,7 @@ def rebuild(old: Document, source: Source, text: str, holes: list[Hole]) -> Docu
         return None
     try:
         new = Builder(source, rest, holes).build()
-    except (Refusal, PastLimit):
+    except (BadSyntax, PastLimit):
         return None
     new.nodes += old.nodes
     if new.problems or new.anchors or new.nodes > MOST_NODES or not (section := _section(new)):

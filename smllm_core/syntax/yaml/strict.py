@@ -9,7 +9,7 @@ from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Problem
 from smllm_core.syntax.yaml.events import Event
 from smllm_core.syntax.yaml.masks import unmasked_events, without_harmless_tabs
-from smllm_core.syntax.yaml.refusal import MOST_LEVELS, PastLimit, Refusal, too_deep
+from smllm_core.syntax.yaml.refusal import MOST_LEVELS, BadSyntax, PastLimit, too_deep
 
 _MOST_CONTROLS = 20
 
@@ -24,7 +24,7 @@ _OPENING_QUOTE = re.compile(r"(?:[&!]\S*\s+)*+")
 
 
 def runtime_events(text: str) -> Iterator[Event]:
-    """Raises `Refusal` or `PastLimit` where the runtime would stop. Lines must end in LF or CRLF."""
+    """Raises `BadSyntax` or `PastLimit` where the runtime would stop. Lines must end in LF or CRLF."""
     _check_characters(text)
     written, text = text, without_harmless_tabs(text)
     gaps = _Gaps(text) if "\t" in written or _GLUED_COMMENT.search(text) else None
@@ -61,9 +61,9 @@ def runtime_events(text: str) -> Iterator[Event]:
                 else:
                     columns.pop()
             elif kind is events.AliasEvent and text.startswith(":", event.end_mark.index):
-                raise Refusal(event.start_mark.index, event.start_mark.index)  # the colon is part of its name
+                raise BadSyntax(event.start_mark.index, event.start_mark.index)  # the colon is part of its name
             yield event
-    except Refusal as refusal:
+    except BadSyntax as refusal:
         # A quote that was left open ends at the next one, and what follows that makes no sense.
         if long_quote.end and text.find("\n", long_quote.end, refusal.start) < 0:
             refusal.start = min(refusal.start, long_quote.start)
@@ -76,9 +76,11 @@ def _check_characters(text: str) -> None:
         if re.compile(_MANY_CONTROLS).match(text, found.start()):
             message = f"the file is full of control characters such as {name}; save it as plain UTF-8 text"
             raise PastLimit(Span(*found.span()), message)
-        raise Refusal.of(*found.span(), f"the invisible character {name} is not allowed in YAML; remove it")
+        raise BadSyntax.of(*found.span(), f"the invisible character {name} is not allowed in YAML; remove it")
     if (bom := f"\n{text}".find("\n\ufeff")) >= 0:
-        raise Refusal.of(bom, bom + 1, "a byte order mark (U+FEFF) is allowed only at the start of the file; remove it")
+        raise BadSyntax.of(
+            bom, bom + 1, "a byte order mark (U+FEFF) is allowed only at the start of the file; remove it"
+        )
 
 
 class _Gaps:
@@ -98,7 +100,7 @@ class _Gaps:
                 if _GLUED_COMMENT.match(self._text, found.start()):
                     raise _glued_comment(found.start())
             elif len(found[1]) < leftmost:
-                raise Refusal(found.end() - 1, found.end() - 1)
+                raise BadSyntax(found.end() - 1, found.end() - 1)
         self._start = max(self._start, event.end_mark.index)
         is_plain = isinstance(event, events.ScalarEvent) and not event.style and bool(event.value)
         self._in_plain_text = is_plain and bool(_ENDS_LINE.match(self._text, self._start))
@@ -116,19 +118,19 @@ def _check_quoted_lines(text: str, quote: Span, column: int, in_flow: bool) -> N
         if len(line[1]) > column or first == quote.end - 1:
             continue
         if text[first] == "\t":
-            raise Refusal(quote.start, first)
+            raise BadSyntax(quote.start, first)
         if not in_flow:
             end = text.find("\n", first, quote.end)
             span = Span(first, first + len(text[first : end if end >= 0 else quote.end].rstrip()))
             message = "the quoted text goes on in this line, which is not indented past its key; indent it further"
-            raise Refusal(
+            raise BadSyntax(
                 quote.start, first, Problem(span, message, ((Span(quote.start, quote.start + 1), "opens here"),))
             )
 
 
-def _bare_dash(end: int) -> Refusal:
-    return Refusal.of(end - 1, end, 'a lone `-` cannot stand inside brackets; write it as `"-"`')
+def _bare_dash(end: int) -> BadSyntax:
+    return BadSyntax.of(end - 1, end, 'a lone `-` cannot stand inside brackets; write it as `"-"`')
 
 
-def _glued_comment(start: int) -> Refusal:
-    return Refusal.of(start, start + 1, "this comment touches what comes before it; put a space before the `#`")
+def _glued_comment(start: int) -> BadSyntax:
+    return BadSyntax.of(start, start + 1, "this comment touches what comes before it; put a space before the `#`")
