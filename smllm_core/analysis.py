@@ -14,6 +14,7 @@ from smllm_core.rules.runtime.all import check_meaning
 from smllm_core.rules.suppression.comments import read_ignores
 from smllm_core.rules.suppression.silence import Silence
 from smllm_core.rules.suppression.unused import unused_ignores
+from smllm_core.runtime_rules import MALFORMED_MACHINE, UNREADABLE_MACHINE
 from smllm_core.shape.check import check_shape
 from smllm_core.shape.machine import MACHINE
 from smllm_core.syntax.parser import parse
@@ -50,7 +51,7 @@ def analyse(source: Source, files: Files | None, earlier: Document | None = None
     root, shape_errors = check_shape(document, MACHINE)
     if root is None:
         message = "the file is empty; a machine needs `id`, `initial`, `meta` and `states`"
-        return Analysis(document, findings or [Finding("error", "FMT-1", message, Location(source))])
+        return Analysis(document, findings or [Finding.of("error", MALFORMED_MACHINE, message, Location(source))])
     machine = build_machine(root, Folder(files, source.path.parent) if files else None)
     findings += [*shape_errors, *check_meaning(machine), *check_lints(machine), *check_listed(machine)]
     if document.problems:
@@ -70,7 +71,9 @@ def analyse_file(path: Path, files: Files, earlier: Document | None = None) -> A
 
 def unreadable(path: Path, why: Unreadable) -> Analysis:
     source = Source(path, "")
-    return Analysis(Document(source), [Finding("error", "FMT-6", f"the file {why.reason}", Location(source))])
+    return Analysis(
+        Document(source), [Finding.of("error", UNREADABLE_MACHINE, f"the file {why.reason}", Location(source))]
+    )
 
 
 def _with_suggestions_only(finding: Finding) -> Finding:
@@ -83,4 +86,6 @@ def _syntax_error(document: Document, problem: Problem) -> Finding:
     related = tuple(Related(Location(source, span), message) for span, message in problem.related)
     line = source.line(problem.span.start)
     fixes = (Fix(mend.title, (Edit(mend.span, mend.text),)),) if (mend := problem.mend) else ()
-    return Finding("error", "FMT-1", problem.message, Location(source, problem.span), line, "", related, fixes)
+    return Finding.of(
+        "error", MALFORMED_MACHINE, problem.message, Location(source, problem.span), line, "", related, fixes
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from smllm_core.rule import Rule
 from smllm_core.syntax.source import BOM, Position, Source, Span
 
 Level = Literal["error", "warning", "info"]
@@ -67,6 +68,20 @@ class Finding(NamedTuple):
     path: str = ""
     related: tuple[Related, ...] = ()
     fixes: tuple[Fix, ...] = ()
+
+    @staticmethod
+    def of(
+        level: Level,
+        rule: Rule,
+        message: str,
+        location: Location,
+        line: int | None = None,
+        path: str = "",
+        related: Iterable[Related] = (),
+        fixes: Iterable[Fix] = (),
+    ) -> "Finding":
+        """How every check makes its findings, so that none can have a code that no rule has."""
+        return Finding(level, rule.code, message, location, line, path, tuple(related), tuple(fixes))
 
     @property
     def file(self) -> Path:

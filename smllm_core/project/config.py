@@ -8,6 +8,7 @@ from smllm_core.files import Files, Folder, Unreadable, absolute
 from smllm_core.findings import Finding, Location
 from smllm_core.model.parts import text_of
 from smllm_core.rules.runtime.prompts import check_idle_prompt
+from smllm_core.runtime_rules import BAD_CONFIG, MALFORMED_MACHINE
 from smllm_core.shape.check import check_shape
 from smllm_core.shape.config import CONFIG
 from smllm_core.shape.place import Place
@@ -49,7 +50,7 @@ def read_config(path: Path, files: Files) -> Config | Finding:
     path = absolute(path)
     source = files.read(path)
     if isinstance(source, Unreadable):
-        return Finding("error", "CLI-3", f"the config {source.reason}", Location(Source(path, "")))
+        return Finding.of("error", BAD_CONFIG, f"the config {source.reason}", Location(Source(path, "")))
     document = read_toml(source)
     root, faults = check_shape(document, CONFIG)
     errors = list(toml_errors(document, root, faults))
@@ -81,7 +82,7 @@ def read_toml(source: Source) -> Document:
 
 
 def config_error(message: str, location: Location) -> Finding:
-    return Finding("error", "CLI-3", message, location, location.start and location.start.line)
+    return Finding.of("error", BAD_CONFIG, message, location, location.start and location.start.line)
 
 
 def toml_errors(document: Document, root: Place[Any] | None, faults: list[Finding]) -> Iterator[Finding]:
@@ -90,9 +91,9 @@ def toml_errors(document: Document, root: Place[Any] | None, faults: list[Findin
         yield config_error(problem.message, Location(document.source, problem.span))
     mistyped = {place.path: place for place in root.walk() if place.value is None} if root else {}
     for fault in faults:
-        if fault.rule == "FMT-1":
+        if fault.rule == MALFORMED_MACHINE.code:
             message = _wrong_type(mistyped[fault.path]) if fault.path in mistyped else fault.message
-            yield fault._replace(rule="CLI-3", path="", message=message, fixes=())
+            yield fault._replace(rule=BAD_CONFIG.code, path="", message=message, fixes=())
 
 
 def _wrong_type(place: Place[Any]) -> str:

@@ -8,6 +8,7 @@ from smllm_core.files import Files, Unreadable
 from smllm_core.findings import Finding, Location, Related
 from smllm_core.params.json_schema.json_text import JsonFault, locate, parse_json
 from smllm_core.project.layers import InUse
+from smllm_core.runtime_rules import BAD_CONFIG, DAMAGED_INSTANCE
 from smllm_core.syntax.source import Source, Span
 from smllm_core.wording import Speller, listed, quoted
 
@@ -34,7 +35,7 @@ class _Damaged(Exception):
         self.reason, self.location = reason, Location(source, span)
 
     def finding(self, noun: str) -> Finding:
-        return Finding("warning", "STORE-1", f"this {noun} {self.reason}", self.location)
+        return Finding.of("warning", DAMAGED_INSTANCE, f"this {noun} {self.reason}", self.location)
 
 
 def check_saved(used: InUse, files: Files) -> Iterator[Finding]:
@@ -88,4 +89,4 @@ def _stranded(used: InUse, source: Source, instance: dict[str, Any], meant: str 
         f"machine lacks; bring the state back, or fire `enter` with a `state` to move the instance"
     ) + (f", perhaps to {quoted(meant)}" if meant else "")
     saved = Related(Location(source, locate(source.text, ("state",))), "its state is saved here")
-    return Finding("warning", "CLI-3", message, used.id_at, related=(saved,))
+    return Finding.of("warning", BAD_CONFIG, message, used.id_at, related=(saved,))

@@ -9,6 +9,7 @@ from smllm_core.files import Files, Folder, Unreadable
 from smllm_core.findings import Finding, Location, Related
 from smllm_core.model.machine import Machine
 from smllm_core.project.config import Config, IdlePrompt, Listed
+from smllm_core.runtime_rules import MALFORMED_MACHINE, REPLACED_MACHINE
 from smllm_core.wording import listed, quoted
 
 
@@ -83,7 +84,7 @@ def _machine_findings(analysis: Analysis, entry: Listed, folder: Folder) -> Iter
 def _withheld(config: Config, machines: Mapping[str, InUse]) -> Finding:
     message = f"while this config has errors, smllm withholds the earlier config's {listed(machines)} too; mend them"
     related = tuple(Related(used.listed.entry, f"this lists {quoted(used.id)}") for used in machines.values())
-    return Finding("warning", "FMT-7", message, Location(config.source), related=related)
+    return Finding.of("warning", REPLACED_MACHINE, message, Location(config.source), related=related)
 
 
 def _same_id(this: InUse, first: InUse) -> Finding:
@@ -93,7 +94,7 @@ def _same_id(this: InUse, first: InUse) -> Finding:
     else:
         message = f"{first.file_name} and {this.file_name} both have the id {quoted(this.id)}; give one another id"
         related = [Related(first.id_at, "the first has it here"), Related(this.id_at, "the second has it here")]
-    return Finding("error", "FMT-1", message, this.listed.entry, related=tuple(related))
+    return Finding.of("error", MALFORMED_MACHINE, message, this.listed.entry, related=tuple(related))
 
 
 def _same_letters(this: InUse, first: InUse) -> Finding:
@@ -101,12 +102,16 @@ def _same_letters(this: InUse, first: InUse) -> Finding:
         f"the id {quoted(this.id)} differs only in case from {quoted(first.id)} in {first.file_name}, "
         "so some disks would save their instances in one folder; give one another id"
     )
-    return Finding("error", "FMT-1", message, this.id_at, related=(Related(first.id_at, "the other id is here"),))
+    return Finding.of(
+        "error", MALFORMED_MACHINE, message, this.id_at, related=(Related(first.id_at, "the other id is here"),)
+    )
 
 
 def _replaces(this: InUse, earlier: InUse) -> Finding:
     message = f"this machine replaces the earlier config's {quoted(this.id)}; to use both, give one another id"
-    return Finding("info", "FMT-7", message, this.id_at, related=(Related(earlier.id_at, "it replaces this one"),))
+    return Finding.of(
+        "info", REPLACED_MACHINE, message, this.id_at, related=(Related(earlier.id_at, "it replaces this one"),)
+    )
 
 
 def _blocks(this: InUse, earlier: InUse) -> Finding:
@@ -114,4 +119,6 @@ def _blocks(this: InUse, earlier: InUse) -> Finding:
         f"this machine replaces the earlier config's {quoted(this.id)} but has errors, so smllm uses neither; "
         "mend the errors, or give it another id"
     )
-    return Finding("warning", "FMT-7", message, this.id_at, related=(Related(earlier.id_at, "it replaces this one"),))
+    return Finding.of(
+        "warning", REPLACED_MACHINE, message, this.id_at, related=(Related(earlier.id_at, "it replaces this one"),)
+    )

@@ -9,16 +9,18 @@ from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
 from smllm_core.model.words import NAME_CHARACTERS, is_state_name
+from smllm_core.rule import Rule
+from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM
 from smllm_core.shape.place import Place
 from smllm_core.wording import listed, quoted
 
 
 def illegal_key(place: Place[Any], what: str) -> Finding:
     fixes = mends.rename(place, _as_name(place.name))
-    return place.error("FMT-4", not_a_name(what, place.name), place.label, fixes=fixes)
+    return place.error(BAD_EVENT_OR_PARAM, not_a_name(what, place.name), place.label, fixes=fixes)
 
 
-def illegal_value(place: Text, rule: str, what: str) -> Finding:
+def illegal_value(place: Text, rule: Rule, what: str) -> Finding:
     return place.error(rule, not_a_name(what, place.value), fixes=mends.write(place, _as_name(place.value)))
 
 
@@ -32,7 +34,7 @@ def _as_name(text: str) -> str | None:
     return re.sub(r"[^A-Za-z0-9_-]+", "_", text).strip("_") or None
 
 
-def no_such_state(machine: Machine, owner: Place[Any], rule: str, use: Text) -> Finding:
+def no_such_state(machine: Machine, owner: Place[Any], rule: Rule, use: Text) -> Finding:
     name = use.value
     problem = f"there is no state {quoted(name)}"
     if name[:1] in ("#", ".") and (plain := name.rpartition(".")[2].lstrip("#")) in machine.states:

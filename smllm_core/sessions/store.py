@@ -53,7 +53,7 @@ class SessionFile:
             yield
 
     def save(self, saved: Saved) -> None:
-        """Launch it under the lock, which also guards the draft."""
+        """Call it under the lock, which also guards the draft."""
         draft = self.path.with_suffix(".tmp")
         try:
             with draft.open("wb") as file:

@@ -6,6 +6,7 @@ from typing import Any
 from smllm_core.edit import mends
 from smllm_core.edit.mends import Fixes
 from smllm_core.findings import Finding
+from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD, MALFORMED_MACHINE
 from smllm_core.shape import key_fixes
 from smllm_core.shape.misplaced import home_of_name
 from smllm_core.shape.place import Place, Token
@@ -29,7 +30,7 @@ def unknown_keys(place: Place[Any], record: Record, unknown: list[Place[Any]]) -
             fixes = tuple(fix._replace(safe=False) for fix in fixes)
         if meant:
             place.doubts |= {meant}
-        yield child.error("FMT-1", message, child.label, fixes=fixes)
+        yield child.error(MALFORMED_MACHINE, message, child.label, fixes=fixes)
 
 
 def missing_key(place: Place[Any], record: Record, name: str) -> Finding:
@@ -39,17 +40,19 @@ def missing_key(place: Place[Any], record: Record, name: str) -> Finding:
     if entry := place.node.entries.get(name):
         token = Token(entry.key.span, place.alias or entry.merged_by)
         message = f"`{name}` has no value, and {record.noun} needs one; write {example}"
-        return place.error("FMT-1", message, token, fixes=fixes)
-    return place.error("FMT-1", f"{record.noun} needs the key `{name}`; add {example}", place.label, fixes=fixes)
+        return place.error(MALFORMED_MACHINE, message, token, fixes=fixes)
+    return place.error(
+        MALFORMED_MACHINE, f"{record.noun} needs the key `{name}`; add {example}", place.label, fixes=fixes
+    )
 
 
 def not_exactly_one(place: Place[Any], record: Record) -> Finding:
     if present := [place.value[name] for name in record.one_of if name in place.value]:
         message = f"{record.noun} takes {listed(record.one_of, 'or')}, not both; remove one"
         return place.error(
-            "FMT-3", message, present[-1].label, fixes=[fix for key in present for fix in mends.remove(key)]
+            BAD_ACTION_OR_GUARD, message, present[-1].label, fixes=[fix for key in present for fix in mends.remove(key)]
         )
-    return place.error("FMT-3", f"{record.noun} needs {listed(record.one_of, 'or')}; add one", place.label)
+    return place.error(BAD_ACTION_OR_GUARD, f"{record.noun} needs {listed(record.one_of, 'or')}; add one", place.label)
 
 
 def meant_key(record: Record, name: str) -> str | None:
@@ -141,7 +144,7 @@ def _comma(place: Place[Any], record: Record, child: Place[Any], cut: Entry, who
         f"put the whole value of `{cut.key.text}` in quotes"
     )
     fixes = key_fixes.quote_cut_text(place, record.keys[cut.key.text].shape, whole)
-    return child.error("FMT-1", message, child.label, fixes=fixes)
+    return child.error(MALFORMED_MACHINE, message, child.label, fixes=fixes)
 
 
 def _example(name: str, shape: Shape) -> str:

@@ -1,5 +1,6 @@
 """Every key of a machine file."""
 
+from smllm_core.runtime_rules import BAD_COMMAND, BAD_EVENT_OR_PARAM, BAD_SHARED_ACTIONS, UNSOUND_STATE
 from smllm_core.shape.shapes import (
     Data,
     Flag,
@@ -48,7 +49,7 @@ _COMMAND = Record(
     "a command",
     {
         "run": Key(
-            TextOr(Text("command"), ListOf(Text("command")), "a string or a list of strings", rule="CLI-11"),
+            TextOr(Text("command"), ListOf(Text("command")), "a string or a list of strings", rule=BAD_COMMAND),
             "A line for `sh -c` (`cmd /C` on Windows), or a list of a program and its arguments, which no shell sees.",
             required=True,
             habits=("cmd", "command", "script", "shell"),
@@ -140,7 +141,7 @@ STATE = Record(
         "type": Key(
             OneOf(
                 {"atomic": "A state to work in; the default.", "final": "Reaching it completes the instance."},
-                "FMT-2",
+                UNSOUND_STATE,
                 {
                     "parallel": "smllm has no parallel states; put the steps one after another",
                     "history": _NO_HISTORY,
@@ -209,7 +210,7 @@ EVENT = Record(
                     "agent": "The agent fires it; the default.",
                     "host": "The program that embeds smllm fires it, and the agent is not told of it.",
                 },
-                "FMT-4",
+                BAD_EVENT_OR_PARAM,
             ),
             "Which side may fire the event.",
         ),
@@ -238,7 +239,10 @@ _SHARED_ACTIONS = Record(
     {
         "states": Key(ListOf(Text("state")), "The states that get these actions.", required=True),
         "position": Key(
-            OneOf({"before": "Ahead of the state's own actions.", "after": "Behind the state's own actions."}, "AGT-6"),
+            OneOf(
+                {"before": "Ahead of the state's own actions.", "after": "Behind the state's own actions."},
+                BAD_SHARED_ACTIONS,
+            ),
             "Where these actions go among a state's own.",
             required=True,
         ),

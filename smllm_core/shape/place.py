@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from smllm_core.findings import Finding, Fix, Level, Location, Related
+from smllm_core.rule import Rule
 from smllm_core.shape.shapes import Data, Shape
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Alias, Document, Mapping, Node, Scalar, Sequence
@@ -184,7 +185,7 @@ class Place(Generic[T]):
     def finding(
         self,
         level: Level,
-        rule: str,
+        rule: Rule,
         message: str,
         token: Token | None = None,
         related: Iterable[Related] = (),
@@ -195,11 +196,11 @@ class Place(Generic[T]):
         if token.alias:
             related = (self.related("the alias repeats this", token), *related)
         location = Location(self.document.source, token.alias.span if token.alias else token.span)
-        return Finding(level, rule, message, location, self.line, self.path, tuple(related), tuple(fixes))
+        return Finding.of(level, rule, message, location, self.line, self.path, related, fixes)
 
     def error(
         self,
-        rule: str,
+        rule: Rule,
         message: str,
         token: Token | None = None,
         related: Iterable[Related] = (),
@@ -209,7 +210,7 @@ class Place(Generic[T]):
 
     def warning(
         self,
-        rule: str,
+        rule: Rule,
         message: str,
         token: Token | None = None,
         related: Iterable[Related] = (),

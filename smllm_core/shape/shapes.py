@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from smllm_core.rule import Rule
+from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD
+
 Role = Literal["state", "event", "param", "prompt", "schema", "folder", "machine", "command", "prose"]
 """What a string stands for: a name, the path of some kind of file, or a kind of text."""
 
@@ -22,7 +25,7 @@ class OneOf(NamedTuple):
     """One of a few words, each with its documentation. XState's words in `left_out` get their own message."""
 
     words: Mapping[str, str]
-    rule: str
+    rule: Rule
     left_out: Mapping[str, str] = _NONE
 
 
@@ -95,7 +98,7 @@ class Typed:
         return self._records.get(type) or self._records[None]
 
     def _record(self, type: str | None) -> Record:
-        types = OneOf({name: variant.doc for name, variant in self.variants.items()}, "FMT-3")
+        types = OneOf({name: variant.doc for name, variant in self.variants.items()}, BAD_ACTION_OR_GUARD)
         variant = self.variants.get(type or "")
         params = Key(
             variant.params if variant else Data(), "What the type needs.", self.params_required and bool(variant)
@@ -111,7 +114,7 @@ class TextOr(NamedTuple):
     text: Text
     other: Record | Data | ListOf
     expected: str
-    rule: str | None = None
+    rule: Rule | None = None
 
 
 Shape = Text | OneOf | Flag | Whole | Data | ListOf | MapOf | Record | Typed | TextOr

@@ -5,6 +5,8 @@ from typing import Any
 
 from smllm_core.edit import mends
 from smllm_core.findings import Finding
+from smllm_core.rule import Rule
+from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD, MALFORMED_MACHINE
 from smllm_core.shape import value_fixes
 from smllm_core.shape.misplaced import home_of_key
 from smllm_core.shape.place import Place
@@ -15,22 +17,24 @@ from smllm_core.wording import Speller, listed, quoted
 
 def wrong_type(place: Place[Any]) -> Finding:
     rule = place.shape.rule if isinstance(place.shape, TextOr) else None
-    return place.error(rule or "FMT-1", _mismatch(place), fixes=value_fixes.retype(place))
+    return place.error(rule or MALFORMED_MACHINE, _mismatch(place), fixes=value_fixes.retype(place))
 
 
-def wrong_item(place: Place[Any], rule: str) -> Finding:
+def wrong_item(place: Place[Any], rule: Rule) -> Finding:
     """One finding for a whole list, on its first item of a wrong type."""
     items = [item for item in place.value if item.value is None and not isinstance(item.node, Unknown)]
     return place.error(rule, _mismatch(items[0]), items[0].token, fixes=value_fixes.quote(items))
 
 
 def oversized_number(place: Place[Any], number: Scalar) -> Finding:
-    return place.error("FMT-1", f"the number {quoted(number.text)} is too large; put it in quotes if it is text")
+    return place.error(
+        MALFORMED_MACHINE, f"the number {quoted(number.text)} is too large; put it in quotes if it is text"
+    )
 
 
 def unknown_word(place: Place[Any], shape: OneOf, word: str) -> Finding:
     if word in shape.left_out:
-        return place.error("FMT-1", shape.left_out[word])
+        return place.error(MALFORMED_MACHINE, shape.left_out[word])
     meant = Speller(shape.words).nearest(word)
     remedy = f"did you mean `{meant}`?" if meant else f"use {listed(shape.words, 'or')}"
     fixes = [fix for choice in ([meant] if meant else shape.words) for fix in mends.write_word(place, word, choice)]
@@ -49,7 +53,7 @@ def bare_word(place: Place[Any], shape: Typed, word: str) -> Finding:
     but = f" other than {listed(shape.bare)}" if shape.bare else ""
     message = f"{shape.noun}{but} cannot be a bare string such as {quoted(word)}; {remedy}"
     fixes = mends.write_word(place, word, meant) if meant else value_fixes.as_action(place, shape)
-    return place.error("FMT-3", message, fixes=fixes)
+    return place.error(BAD_ACTION_OR_GUARD, message, fixes=fixes)
 
 
 def _mismatch(place: Place[Any]) -> str:

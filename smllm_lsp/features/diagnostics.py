@@ -7,6 +7,7 @@ from lsprotocol import types as lsp
 
 from smllm_core.findings import Finding, Location, ordered
 from smllm_core.report.visible import visible
+from smllm_core.runtime_rules import UNREADABLE_MACHINE
 from smllm_lsp.connection import Connection
 from smllm_lsp.context import Translator
 from smllm_lsp.documents import Buffer
@@ -71,7 +72,7 @@ class Publisher:
 
 
 def _diagnostics(translator: Translator, path: Path, findings: Iterable[Finding]) -> Iterator[lsp.Diagnostic]:
-    shown = ordered(finding for finding in findings if finding.file == path or finding.rule == "FMT-6")
+    shown = ordered(finding for finding in findings if finding.file == path or finding.rule == UNREADABLE_MACHINE.code)
     if (left_out := len(shown) - _MOST_SHOWN) > 0:
         shown = sorted(shown, key=lambda finding: _SEVERITIES[finding.level])[:_MOST_SHOWN]
         start, message = lsp.Position(0, 0), f"{left_out:,} more findings are not shown; `smllm validate` lists them"

@@ -54,9 +54,7 @@ def check(machine: Machine) -> Iterator[Finding]:
         else:
             fixes = _close(run, opener, closer)
         message = f"this {name} is never closed, so the shell refuses the command; {remedy}"
-        yield command.at.warning(
-            RULE.code, message, run.inside(opener.start, opener.start + len(opener.text)), fixes=fixes
-        )
+        yield command.at.warning(RULE, message, run.inside(opener.start, opener.start + len(opener.text)), fixes=fixes)
 
 
 def _close(run: Text, opener: Opener, closer: str) -> tuple[Fix, ...]:

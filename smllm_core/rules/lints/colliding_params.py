@@ -35,4 +35,4 @@ def check(machine: Machine) -> Iterator[Finding]:
                 both = f"{quoted(name)} and {'' if other else 'the ref param '}{quoted(first)}"
                 message = f"{both} both set {quoted(variable)}, so a command sees only one; rename one of them"
                 related = [other.at.related("the other param", other.at.label)] if other else []
-                yield at.warning(RULE.code, message, at.label, related)
+                yield at.warning(RULE, message, at.label, related)

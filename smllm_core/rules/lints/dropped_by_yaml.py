@@ -46,10 +46,10 @@ def check(machine: Machine) -> Iterator[Finding]:
         if tag := dropped_negation(value):
             harm = "the command checks the opposite" if value.name == "run" else "the agent never reads it"
             message = f"YAML takes this `!` for a tag and drops it, so {harm}; put the whole value in quotes"
-            yield value.warning(RULE.code, message, Token(tag, value.alias), fixes=quote_whole(value))
+            yield value.warning(RULE, message, Token(tag, value.alias), fixes=quote_whole(value))
         elif end := dropped_end(value):
             message = f"YAML takes {quoted(machine.source[end])} for a comment and drops it; put the value in quotes"
-            yield value.warning(RULE.code, message, Token(end, value.alias), fixes=quote_whole(value))
+            yield value.warning(RULE, message, Token(end, value.alias), fixes=quote_whole(value))
 
 
 def _values(machine: Machine) -> Iterator[Place[Any]]:

@@ -55,7 +55,7 @@ def check(machine: Machine) -> Iterator[Finding]:
                 problem = f"{quoted(state.name)} has no prompt, because smllm does not read {quoted(name)}"
                 message = f"{problem}; rename the file to {quoted(expected)}"
                 related = [Related(Location(file), "the file")]
-                yield state.at.warning(RULE.code, message, state.at.label, related, _use_file(state, name))
+                yield state.at.warning(RULE, message, state.at.label, related, _use_file(state, name))
                 break
 
 

@@ -35,4 +35,4 @@ def check(machine: Machine) -> Iterator[Finding]:
                 remedy = "nothing is expanded in `cwd`, so write the path out, or use `cd` in `run`"
             message = f"seen from the machine file, there is no folder {quoted(cwd.value)}; {remedy}"
             fixes = suggestion(f"Use {quoted(meant)}", set_value(cwd, meant)) if meant else ()
-            yield cwd.finding("info", RULE.code, message, fixes=fixes)
+            yield cwd.finding("info", RULE, message, fixes=fixes)

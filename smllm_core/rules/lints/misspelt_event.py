@@ -36,13 +36,13 @@ def check(machine: Machine) -> Iterator[Finding]:
         at, name = choices.at, quoted(choices.at.name)
         if meant in BUILT_IN_EVENTS:
             problem = f"{name} is an event of its own, which the agent may confuse with the built-in `{meant}`"
-            yield at.warning(RULE.code, f"{problem}; give it another name, or remove it", at.label)
+            yield at.warning(RULE, f"{problem}; give it another name, or remove it", at.label)
         elif meant in machine.handled_events:  # Otherwise the runtime warns that no state handles it.
             declared = machine.events[meant].at
             message = f"{name} is not declared, so it is an event of its own; did you mean {quoted(meant)}?"
             related = [declared.related("the declared event", declared.label)]
             fixes = suggestion(f"Rename it to {quoted(meant)}", rename_key(at, meant)) + declare_event(machine, at.name)
-            yield at.warning(RULE.code, message, at.label, related, fixes)
+            yield at.warning(RULE, message, at.label, related, fixes)
 
 
 def misspelt_events(machine: Machine) -> Iterator[tuple[Choices, str]]:

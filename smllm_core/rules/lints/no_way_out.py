@@ -44,7 +44,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             at = trap[0].at
             ends = not any(map(at.get, ("on", "always", "invoke")))
             fixes = suggestion("Make the state final", add_entry(at, ["type"], "final")) if ends else ()
-            yield at.warning(RULE.code, _message(trap), at.label, related, fixes)
+            yield at.warning(RULE, _message(trap), at.label, related, fixes)
 
 
 def _is_excused(machine: Machine, state: State) -> bool:

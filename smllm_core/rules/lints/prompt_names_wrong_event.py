@@ -137,6 +137,6 @@ class _Reader:
             meant = near or (offered[0] if len(offered) == 1 else "")
             edits = replace_parts(prompt.at, *(Edit(Span(each.start, each.end), meant) for each in wrong))
             fixes = suggestion(f"Name {quoted(meant)}", edits) if meant else ()
-            return prompt.at.warning(RULE.code, message, prompt.at.inside(first.start, first.end), fixes=fixes)
+            return prompt.at.warning(RULE, message, prompt.at.inside(first.start, first.end), fixes=fixes)
         related = [Related(Location(prompt.file, Span(first.start, first.end)), "the prompt names it here")]
-        return prompt.at.warning(RULE.code, message, state.at.label if prompt.at is state.at else None, related)
+        return prompt.at.warning(RULE, message, state.at.label if prompt.at is state.at else None, related)

@@ -54,7 +54,7 @@ def check(machine: Machine) -> Iterator[Finding]:
                 related = [winner.at.related("this one is taken first")]
                 needed_as_default = transition is choices.transitions[-1] and choices.transitions[-2].guard
                 fixes = () if needed_as_default else suggestion("Remove the transition", remove(transition.at))
-                yield transition.at.warning(RULE.code, message, related=related, fixes=fixes)
+                yield transition.at.warning(RULE, message, related=related, fixes=fixes)
 
 
 def _shadowed(machine: Machine, state: State, choices: Choices) -> Iterator[tuple[Transition, Transition, str]]:

@@ -39,7 +39,7 @@ def check(machine: Machine) -> Iterator[Finding]:
     for command in machine.commands:
         if (run := command.arguments) and run.value and (fault := _fault(machine, command, run)):
             message, token = fault
-            yield command.at.warning(RULE.code, message, token, fixes=suggestion("Make `run` one string", _join(run)))
+            yield command.at.warning(RULE, message, token, fixes=suggestion("Make `run` one string", _join(run)))
 
 
 def _fault(machine: Machine, command: Command, run: Place[list[Text]]) -> tuple[str, Token] | None:

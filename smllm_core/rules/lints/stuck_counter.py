@@ -54,7 +54,7 @@ def check(machine: Machine) -> Iterator[Finding]:
                     retry = _retry(state, choices) if counted is state else None
                     related = [retry.at.related("this stays without counting a visit")] if retry else []
                     fixes = suggestion("Count each retry with `reenter`", _reenter(state, retry)) if retry else ()
-                    yield guard.at.warning(RULE.code, _message(counted, retry), guard.state.token, related, fixes)
+                    yield guard.at.warning(RULE, _message(counted, retry), guard.state.token, related, fixes)
 
 
 def _retry(state: State, choices: Choices) -> Transition | None:

@@ -30,7 +30,7 @@ def check(machine: Machine) -> Iterator[Finding]:
         anchored = any(part.text in _ANCHORS and not part.in_class for part in parts(pattern.value))
         if not anchored and not (pattern.parent and pattern.parent.get("enum")):
             message = "the pattern has no anchor, so any text around a match passes; put it between `^` and `$`"
-            yield pattern.finding("info", RULE.code, message, fixes=suggestion("Anchor the pattern", _anchor(pattern)))
+            yield pattern.finding("info", RULE, message, fixes=suggestion("Anchor the pattern", _anchor(pattern)))
 
 
 def _anchor(pattern: Text) -> Edits:

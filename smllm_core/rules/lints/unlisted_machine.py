@@ -24,4 +24,4 @@ def unlisted(machine: Machine, config: Location) -> Finding:
     problem = "`.smllm/config.toml` does not list this machine, so smllm never loads it"
     message = f"{problem}; add {quoted(entry)} to `files` under `[machines]` there"
     at = machine.id or machine.at
-    return at.warning(RULE.code, message, related=[Related(config, "the config")])._replace(path="")
+    return at.warning(RULE, message, related=[Related(config, "the config")])._replace(path="")

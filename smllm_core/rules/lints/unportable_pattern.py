@@ -37,7 +37,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             problem = f"`{classes[0].text}` matches other characters in a JavaScript host than in smllm"
             fixes = suggestion("Write the classes out", replace_parts(pattern, *edits))
             token = pattern.inside(*edits[0].span)
-            yield pattern.finding("info", RULE.code, f"{problem}; write `{edits[0].text}`", token, fixes=fixes)
+            yield pattern.finding("info", RULE, f"{problem}; write `{edits[0].text}`", token, fixes=fixes)
 
 
 def _write_out(part: Part) -> Edit:

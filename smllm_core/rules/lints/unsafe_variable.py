@@ -51,7 +51,7 @@ def check(machine: Machine) -> Iterator[Finding]:
                 message = f"the agent chooses {quoted(name)} freely, and {harm}; {remedy}, or {limit}"
                 token = run.inside(uses[0].opened_at, uses[0].closed_at)
                 fixes = () if as_code else suggestion("Quote the variable", replace_parts(run, *_quote(script, uses)))
-                yield command.at.warning(RULE.code, message, token, fixes=fixes)
+                yield command.at.warning(RULE, message, token, fixes=fixes)
 
 
 def _scripts_in_lists(machine: Machine) -> Iterator[tuple[Command, Text, Script]]:

@@ -57,7 +57,7 @@ def check(machine: Machine) -> Iterator[Finding]:
                 message, meant = known.explain(command, name)
             edits = replace_parts(run, *(Edit(Span(use.start, use.end), meant) for use in uses)) if meant else ()
             fixes = suggestion(f"Write `${meant}`", edits)
-            yield command.at.warning(RULE.code, message, run.inside(uses[0].start, uses[0].end), fixes=fixes)
+            yield command.at.warning(RULE, message, run.inside(uses[0].start, uses[0].end), fixes=fixes)
 
 
 def _needed(script: Script) -> dict[str, list[Expansion]]:

@@ -10,6 +10,7 @@ from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, SetRef
 from smllm_core.model.words import is_blank
 from smllm_core.rules.naming import no_such_state
+from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD, BAD_COMMAND, BAD_SHARED_ACTIONS
 from smllm_core.wording import quoted
 
 _VARIABLE = re.compile(r"\$SMLLM_\w*")
@@ -30,23 +31,23 @@ def misplaced_set_ref(machine: Machine) -> Iterator[Finding]:
                 "`setRef` takes the ref from an event's param; move it to the `actions` of a transition under `on`"
             )
             token = (action.at.get("type") or action.at).token
-            yield action.at.error("FMT-3", message, token, fixes=mends.remove(action.at, "`setRef`"))
+            yield action.at.error(BAD_ACTION_OR_GUARD, message, token, fixes=mends.remove(action.at, "`setRef`"))
 
 
 def empty_command(machine: Machine) -> Iterator[Finding]:
     for command in machine.commands:
         if command.script and is_blank(command.script.value):
-            yield command.at.error("CLI-11", "`run` is blank; write the command to run", command.script.token)
+            yield command.at.error(BAD_COMMAND, "`run` is blank; write the command to run", command.script.token)
         if command.arguments and not command.arguments.value:
             message = "`run` is an empty list; list the program, then its arguments"
-            yield command.at.error("CLI-11", message, command.arguments.token)
+            yield command.at.error(BAD_COMMAND, message, command.arguments.token)
 
 
 def no_time_to_run(machine: Machine) -> Iterator[Finding]:
     for command in machine.commands:
         if command.timeout and command.timeout.value == 0:
             message = "`timeoutSecs: 0` leaves the command no time; use 1 or more, or remove it to get 60"
-            yield command.at.error("CLI-11", message, command.timeout.token, fixes=mends.remove(command.timeout))
+            yield command.at.error(BAD_COMMAND, message, command.timeout.token, fixes=mends.remove(command.timeout))
 
 
 def variable_without_shell(machine: Machine) -> Iterator[Finding]:
@@ -54,7 +55,9 @@ def variable_without_shell(machine: Machine) -> Iterator[Finding]:
         for argument in command.arguments.value if command.arguments else ():
             if used := _VARIABLE.search(argument.value):
                 message = f"a list runs without a shell, so nothing expands {quoted(used[0])}; make `run` one string"
-                yield command.at.warning("CLI-11", message, argument.inside(*used.span()), fixes=_one_string(command))
+                yield command.at.warning(
+                    BAD_COMMAND, message, argument.inside(*used.span()), fixes=_one_string(command)
+                )
                 break
 
 
@@ -81,7 +84,7 @@ def shared_with_unknown_state(machine: Machine) -> Iterator[Finding]:
     for shared in machine.shared:
         for state in shared.states:
             if machine.lacks_state(state.value):
-                yield no_such_state(machine, shared.at, "AGT-6", state)
+                yield no_such_state(machine, shared.at, BAD_SHARED_ACTIONS, state)
 
 
 CHECKS = (misplaced_set_ref, empty_command, no_time_to_run, variable_without_shell, shared_with_unknown_state)

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from smllm_core.findings import Finding, Location, Related
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
+from smllm_core.runtime_rules import CLOSING_TAG_IN_TEXT
 from smllm_core.shape.place import Place, Token
 from smllm_core.syntax.source import Source, Span
 from smllm_core.wording import quoted
@@ -33,13 +34,13 @@ def tags_in_descriptions(machine: Machine) -> Iterator[Finding]:
 
 def tags_in_text(owner: Place[Any], text: Text) -> Iterator[Finding]:
     for tag, span in find_tags(text.value):
-        yield owner.warning("AGT-1", closes_early("this text", tag), text.inside(*span))
+        yield owner.warning(CLOSING_TAG_IN_TEXT, closes_early("this text", tag), text.inside(*span))
 
 
 def tags_in_file(owner: Place[Any], token: Token, file: Source) -> Iterator[Finding]:
     for tag, span in _tags_of(file):
         related = Related(Location(file, span), "the closing tag")
-        yield owner.warning("AGT-1", closes_early(quoted(file.path.name), tag), token, [related])
+        yield owner.warning(CLOSING_TAG_IN_TEXT, closes_early(quoted(file.path.name), tag), token, [related])
 
 
 def find_tags(text: str) -> Iterator[tuple[str, Span]]:

@@ -7,6 +7,7 @@ from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.words import BUILT_IN_EVENTS, is_name
 from smllm_core.rules.naming import illegal_key
+from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, REDEFINED_BUILT_IN
 from smllm_core.shape.misplaced import home_of_key
 from smllm_core.wording import Speller, quoted
 
@@ -22,7 +23,7 @@ def redefined_built_in_event(machine: Machine) -> Iterator[Finding]:
         for key in ("params", "source"):
             if (event := machine.events.get(name)) and (given := event.at.get(key)):
                 message = f"the built-in event `{name}` takes only a `description`; remove `{key}`"
-                yield event.at.error("AGT-2", message, given.label, fixes=mends.remove(given))
+                yield event.at.error(REDEFINED_BUILT_IN, message, given.label, fixes=mends.remove(given))
 
 
 def unhandled_event(machine: Machine) -> Iterator[Finding]:
@@ -38,7 +39,7 @@ def unhandled_event(machine: Machine) -> Iterator[Finding]:
             related = [handled[near].related("an undeclared event", handled[near].label)] if near else []
             fixes = (mends.rename(handled[near], event.name) if near else ()) + mends.remove(event.at)
             message = f"no state handles {quoted(event.name)}; {remedy}"
-            yield event.at.warning("FMT-4", message, event.at.label, related, fixes)
+            yield event.at.warning(BAD_EVENT_OR_PARAM, message, event.at.label, related, fixes)
 
 
 def needs_a_host(machine: Machine) -> Iterator[Finding]:
@@ -48,7 +49,7 @@ def needs_a_host(machine: Machine) -> Iterator[Finding]:
             f"only the host fires the events {', '.join(machine.host_events)}, so the machine needs a host to drive "
             "it. A harness can't start an instance of it, and a host that embeds the engine fires these events"
         )
-        yield events.finding("info", "FMT-4", message, events.label)
+        yield events.finding("info", BAD_EVENT_OR_PARAM, message, events.label)
 
 
 CHECKS = (illegal_event_name, redefined_built_in_event, unhandled_event, needs_a_host)

@@ -7,36 +7,41 @@ from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.words import ENTER_PARAMS, is_name
 from smllm_core.rules.naming import illegal_value, no_such_state
+from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, BROKEN_PATH, MALFORMED_MACHINE, UNSOUND_STATE
 
 
 def unknown_version(machine: Machine) -> Iterator[Finding]:
     if (version := machine.at.get("meta", "smllm")) and version.value != 1:
         message = f"there is no version {version.value} of the format; write `smllm: 1`"
-        yield version.error("FMT-1", message, fixes=mends.write(version, 1))
+        yield version.error(MALFORMED_MACHINE, message, fixes=mends.write(version, 1))
 
 
 def illegal_id(machine: Machine) -> Iterator[Finding]:
     if machine.id and not is_name(machine.id.value):
-        yield illegal_value(machine.id, "FMT-1", "a machine's id")
+        yield illegal_value(machine.id, MALFORMED_MACHINE, "a machine's id")
 
 
 def no_states(machine: Machine) -> Iterator[Finding]:
     if (states := machine.at.get("states")) and not machine.states and not states.unsure():
         fixes = mends.add(states, machine.initial.value, {}) if machine.initial else ()
-        yield states.error("FMT-1", "the machine has no states; add one, and name it in `initial`", fixes=fixes)
+        yield states.error(
+            MALFORMED_MACHINE, "the machine has no states; add one, and name it in `initial`", fixes=fixes
+        )
 
 
 def unknown_initial_state(machine: Machine) -> Iterator[Finding]:
     if (initial := machine.initial) and machine.lacks_state(initial.value):
-        yield no_such_state(machine, initial, "AGT-5", initial)
+        yield no_such_state(machine, initial, BROKEN_PATH, initial)
 
 
 def illegal_ref_param(machine: Machine) -> Iterator[Finding]:
     if param := machine.at.get("meta", "instance", "ref", "param"):
         if param.value in ENTER_PARAMS:
-            yield param.error("FMT-2", f"`enter` already has a param `{param.value}`; give the ref param another name")
+            yield param.error(
+                UNSOUND_STATE, f"`enter` already has a param `{param.value}`; give the ref param another name"
+            )
         elif not is_name(param.value):
-            yield illegal_value(param, "FMT-4", "a param's name")
+            yield illegal_value(param, BAD_EVENT_OR_PARAM, "a param's name")
 
 
 CHECKS = (unknown_version, illegal_id, no_states, unknown_initial_state, illegal_ref_param)

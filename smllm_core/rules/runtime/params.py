@@ -8,6 +8,7 @@ from smllm_core.model.machine import Machine
 from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name
 from smllm_core.rules.additions import declare_param
 from smllm_core.rules.naming import illegal_key, remedy
+from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, BAD_JSON_PARAM, UNKNOWN_PARAM_TYPE, UNSOUND_STATE
 from smllm_core.wording import Speller, quoted
 
 
@@ -17,7 +18,7 @@ def params_not_an_object(machine: Machine) -> Iterator[Finding]:
         if kind and kind.value != "object" and event.name not in BUILT_IN_EVENTS:
             message = f"`params` cannot have the type {quoted(kind.value)}; write `type: object`"
             fixes = mends.write_word(kind, kind.value, "object")
-            yield event.at.value["params"].error("FMT-4", message, kind.token, fixes=fixes)
+            yield event.at.value["params"].error(BAD_EVENT_OR_PARAM, message, kind.token, fixes=fixes)
 
 
 def undeclared_required_param(machine: Machine) -> Iterator[Finding]:
@@ -30,7 +31,7 @@ def undeclared_required_param(machine: Machine) -> Iterator[Finding]:
                     mend = remedy(meant, event.params, "add it under `properties`")
                     fixes = mends.write(item, meant) + declare_param(machine, event.name, name)
                     yield required.error(
-                        "FMT-4", f"the event has no param {quoted(name)}; {mend}", item.token, (), fixes
+                        BAD_EVENT_OR_PARAM, f"the event has no param {quoted(name)}; {mend}", item.token, (), fixes
                     )
 
 
@@ -40,7 +41,7 @@ def illegal_param_name(machine: Machine) -> Iterator[Finding]:
             yield illegal_key(param.at, "a param's name")
         elif param.name in ENTER_PARAMS:
             message = f"`enter` has a param `{param.name}` too, and the agent may mix them up; rename this one"
-            yield param.at.warning("FMT-2", message, param.at.label)
+            yield param.at.warning(UNSOUND_STATE, message, param.at.label)
 
 
 def unknown_param_type(machine: Machine) -> Iterator[Finding]:
@@ -53,14 +54,14 @@ def unknown_param_type(machine: Machine) -> Iterator[Finding]:
             fixes = mends.write_word(param.type, param.type.value, meant) or (
                 mends.write(param.type, "string") + mends.write(param.type, "json")
             )
-            yield param.at.error("MCP-1", message, param.type.token, fixes=fixes)
+            yield param.at.error(UNKNOWN_PARAM_TYPE, message, param.type.token, fixes=fixes)
 
 
 def empty_enum(machine: Machine) -> Iterator[Finding]:
     for _, param in machine.params():
         if param.enum and not param.enum.value and not param.enum.unsure():
             message = "an empty `enum` lets no value pass; list the values, or remove it"
-            yield param.at.error("FMT-4", message, param.enum.token, fixes=mends.remove(param.enum))
+            yield param.at.error(BAD_EVENT_OR_PARAM, message, param.enum.token, fixes=mends.remove(param.enum))
 
 
 def key_of_the_other_type(machine: Machine) -> Iterator[Finding]:
@@ -68,11 +69,11 @@ def key_of_the_other_type(machine: Machine) -> Iterator[Finding]:
         if param.is_json:
             for key in filter(None, map(param.at.get, ("enum", "pattern"))):
                 message = f"a `json` param has no `{key.name}`; move it into `schema`"
-                yield key.error("FMT-10", message, key.label, fixes=mends.remove(key))
+                yield key.error(BAD_JSON_PARAM, message, key.label, fixes=mends.remove(key))
         elif param.schema and not param.at.unsure("type"):
             message = "only a `json` param has a `schema`; write `type: json`, or use `enum` or `pattern`"
             fixes = mends.write(param.type, "json") if param.type else mends.add(param.at, "type", "json")
-            yield param.schema.error("FMT-10", message, param.schema.label, fixes=fixes)
+            yield param.schema.error(BAD_JSON_PARAM, message, param.schema.label, fixes=fixes)
 
 
 def described_but_absent(machine: Machine) -> Iterator[Finding]:
@@ -87,7 +88,7 @@ def described_but_absent(machine: Machine) -> Iterator[Finding]:
                 meant = meant_event = handled.nearest(event)
                 message = f"this state does not handle {quoted(event)}; {remedy(meant, state.on, 'add it under `on`')}"
                 fixes = mends.rename(described, meant) + mends.remove(described)
-                yield described.warning("FMT-4", message, described.label, fixes=fixes)
+                yield described.warning(BAD_EVENT_OR_PARAM, message, described.label, fixes=fixes)
             params = machine.events[event].params if event in machine.events else {}
             may_set_ref = state.may_set_ref_on(event)
             for text in described.children():
@@ -100,7 +101,7 @@ def described_but_absent(machine: Machine) -> Iterator[Finding]:
                         mend = f"{quoted(meant_event)} has it, so correct the event's name"
                     message = f"{quoted(event)} has no param {quoted(text.name)}; {mend}"
                     fixes = mends.rename(text, meant) + declare_param(machine, event, text.name)
-                    yield text.error("FMT-4", message, text.label, fixes=fixes)
+                    yield text.error(BAD_EVENT_OR_PARAM, message, text.label, fixes=fixes)
 
 
 CHECKS = (

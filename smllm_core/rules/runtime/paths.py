@@ -7,6 +7,7 @@ from smllm_core.findings import Finding
 from smllm_core.model.graph import cycles
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State, Transition
+from smllm_core.runtime_rules import BROKEN_PATH, UNSOUND_STATE
 from smllm_core.shape.misplaced import home_of_key
 from smllm_core.wording import listed, quoted
 
@@ -20,7 +21,7 @@ def unreachable_state(machine: Machine) -> Iterator[Finding]:
         if state.name not in reached and (state.at.value is not None or not home_of_key(state.at)):
             message = f"no path leads to {quoted(state.name)}; add a transition to it, or remove it"
             fixes = () if state.name in machine.state_uses else mends.remove(state.at)
-            yield state.at.warning("FMT-2" if state.final else "AGT-5", message, state.at.label, fixes=fixes)
+            yield state.at.warning(UNSOUND_STATE if state.final else BROKEN_PATH, message, state.at.label, fixes=fixes)
 
 
 def no_final_state(machine: Machine) -> Iterator[Finding]:
@@ -30,7 +31,7 @@ def no_final_state(machine: Machine) -> Iterator[Finding]:
         message = "no state is final, so an instance never completes; give the last one `type: final`"
         ends = [state for state in machine.states.values() if not any(state.choices()) and not state.may_be_way_in]
         fixes = [fix for end in ends[-1:] for fix in _make_final(end)]
-        yield states.finding("info", "FMT-2", message, states.label, fixes=fixes)
+        yield states.finding("info", UNSOUND_STATE, message, states.label, fixes=fixes)
 
 
 def _make_final(state: State) -> mends.Fixes:
@@ -53,7 +54,7 @@ def always_loop(machine: Machine) -> Iterator[Finding]:
         else:
             message = "an `always` transition without a target stays in its state, a loop; give it a target"
         related = [place.related("the loop goes on here") for place in rest]
-        yield machine.states[names[0]].at.value["always"].error("AGT-5", message, first.token, related)
+        yield machine.states[names[0]].at.value["always"].error(BROKEN_PATH, message, first.token, related)
 
 
 def _always_steps(machine: Machine, state: State) -> dict[str, Transition]:

@@ -6,13 +6,14 @@ from smllm_core.edit import mends
 from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.params.regex.pattern import matches, pattern_fault
+from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM
 from smllm_core.wording import quoted
 
 
 def broken_pattern(machine: Machine) -> Iterator[Finding]:
     for pattern in machine.patterns():
         if fault := pattern_fault(pattern.value):
-            yield pattern.error("FMT-4", fault.message, pattern.inside(fault.start, fault.end))
+            yield pattern.error(BAD_EVENT_OR_PARAM, fault.message, pattern.inside(fault.start, fault.end))
 
 
 def enum_value_fails_pattern(machine: Machine) -> Iterator[Finding]:
@@ -22,7 +23,9 @@ def enum_value_fails_pattern(machine: Machine) -> Iterator[Finding]:
                 if item.value is not None and not matches(pattern.value, item.value):
                     message = f"{quoted(item.value)} does not match the pattern, so it never passes; change one of them"
                     fixes = mends.remove(item, quoted(item.value)) if len(param.enum.value) > 1 else ()
-                    yield param.at.warning("FMT-4", message, item.token, [pattern.related("the pattern")], fixes)
+                    yield param.at.warning(
+                        BAD_EVENT_OR_PARAM, message, item.token, [pattern.related("the pattern")], fixes
+                    )
 
 
 CHECKS = (broken_pattern, enum_value_fails_pattern)

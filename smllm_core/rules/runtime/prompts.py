@@ -9,6 +9,7 @@ from smllm_core.findings import Finding, Fix
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Prompt
 from smllm_core.rules.runtime.closing_tags import tags_in_file, tags_in_text
+from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD
 from smllm_core.shape.place import Place
 from smllm_core.wording import quoted
 
@@ -45,7 +46,9 @@ def _check(prompt: Prompt, folder: Folder | None) -> Iterator[Finding]:
         can_create = file.missing and not is_prose and name.isprintable() and "\\" not in name
         create = [Fix(f"Create {quoted(name)}", (), creates=absolute(folder.path / name))] if can_create else []
         fixes = [*mends.write(prompt.file, meant), *create]
-        yield prompt.at.error("FMT-3", f"the prompt file {quoted(name)} {reason}", prompt.file.token, fixes=fixes)
+        yield prompt.at.error(
+            BAD_ACTION_OR_GUARD, f"the prompt file {quoted(name)} {reason}", prompt.file.token, fixes=fixes
+        )
 
 
 CHECKS = (faulty_prompt,)

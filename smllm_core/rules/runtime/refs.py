@@ -7,6 +7,7 @@ from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.params.regex.pattern import pattern_fault
 from smllm_core.rules.additions import set_ref
+from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, BAD_JSON_PARAM, UNSOUND_STATE
 from smllm_core.wording import quoted
 
 
@@ -22,7 +23,9 @@ def ref_param_without_set_ref(machine: Machine) -> Iterator[Finding]:
             message = (
                 f"{quoted(name)} is the ref param, but nothing sets the ref; add `actions: setRef` to a transition"
             )
-            yield event.at.warning("FMT-2", message, event.params[name].at.label, fixes=set_ref(first.get(event.name)))
+            yield event.at.warning(
+                UNSOUND_STATE, message, event.params[name].at.label, fixes=set_ref(first.get(event.name))
+            )
 
 
 def ref_param_unlike_the_ref(machine: Machine) -> Iterator[Finding]:
@@ -32,11 +35,13 @@ def ref_param_unlike_the_ref(machine: Machine) -> Iterator[Finding]:
             continue
         if param.is_json and param.type:
             message = "this param becomes the ref, which is a string; remove `type: json`"
-            yield param.at.error("FMT-10", message, param.type.token, fixes=mends.remove(param.type))
+            yield param.at.error(BAD_JSON_PARAM, message, param.type.token, fixes=mends.remove(param.type))
         elif param.pattern and ref.pattern and _valid_but_different(param.pattern.value, ref.pattern.value):
             message = f"the ref has another pattern, {quoted(ref.pattern.value)}; remove this one"
             related = [ref.pattern.related("the ref's pattern")]
-            yield param.at.warning("FMT-4", message, param.pattern.token, related, mends.remove(param.pattern))
+            yield param.at.warning(
+                BAD_EVENT_OR_PARAM, message, param.pattern.token, related, mends.remove(param.pattern)
+            )
 
 
 def _valid_but_different(one: str, other: str) -> bool:

@@ -9,6 +9,7 @@ from smllm_core.findings import Finding, Location, Related
 from smllm_core.model.machine import Machine
 from smllm_core.params.json_schema.loader import SchemaFault
 from smllm_core.rules.runtime.closing_tags import CLOSING_TAGS, closes_early
+from smllm_core.runtime_rules import BAD_JSON_PARAM, CLOSING_TAG_IN_TEXT
 from smllm_core.shape.place import Place, Token
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Mapping, Sequence
@@ -22,12 +23,12 @@ def faulty_schema(machine: Machine) -> Iterator[Finding]:
         if isinstance(schema, SchemaFault):
             related = [Related(Location(schema.source, schema.span), "the fault")] if schema.source else []
             token = at.token if schema.source else _token_at(at, schema.pointer)
-            yield at.error("FMT-10", schema.message, token, related, _nearest_file(machine, at))
+            yield at.error(BAD_JSON_PARAM, schema.message, token, related, _nearest_file(machine, at))
         elif schema:
             for tag in filter(schema.holds, CLOSING_TAGS):
                 start = machine.source.text.find(tag, *at.node.span)
                 token = Token(Span(start, start + len(tag)), at.alias) if start >= 0 else at.token
-                yield at.warning("AGT-1", closes_early("the schema", tag), token)
+                yield at.warning(CLOSING_TAG_IN_TEXT, closes_early("the schema", tag), token)
 
 
 def _nearest_file(machine: Machine, schema: Place[Any]) -> mends.Fixes:

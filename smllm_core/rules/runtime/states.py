@@ -9,6 +9,7 @@ from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State
 from smllm_core.model.words import BUILT_IN_EVENTS, is_blank, is_name, is_state_name
 from smllm_core.rules.naming import illegal_key
+from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, BROKEN_PATH, MALFORMED_MACHINE, UNSOUND_STATE
 from smllm_core.wording import listed, quoted
 
 _MOST_CHOICES = 5
@@ -17,13 +18,13 @@ _MOST_CHOICES = 5
 def illegal_state_name(machine: Machine) -> Iterator[Finding]:
     for state in machine.states.values():
         if is_blank(state.name):
-            yield state.at.error("FMT-1", "a state's name cannot be blank; give it one", state.at.label)
+            yield state.at.error(MALFORMED_MACHINE, "a state's name cannot be blank; give it one", state.at.label)
         elif not is_state_name(state.name):
             name = "_".join(state.name.split())
             uses = (edits.set_value(use, name) for use in machine.state_uses.get(state.name, ()))
             fixes = edits.suggestion(f"Rename the state to {quoted(name)}", edits.rename_key(state.at, name), *uses)
             message = f"a state's name cannot hold white space; write {quoted(name)}"
-            yield state.at.error("FMT-1", message, state.at.label, fixes=fixes)
+            yield state.at.error(MALFORMED_MACHINE, message, state.at.label, fixes=fixes)
 
 
 def final_state_goes_on(machine: Machine) -> Iterator[Finding]:
@@ -33,17 +34,17 @@ def final_state_goes_on(machine: Machine) -> Iterator[Finding]:
             message = f"a final state completes the instance, so it cannot have {names}; remove that or `type: final`"
             fixes = edits.suggestion(f"Remove {names}", *map(edits.remove, keys))
             fixes += mends.remove(state.at.value["type"], "`type: final`")
-            yield state.at.error("FMT-2", message, keys[0].label, fixes=fixes)
+            yield state.at.error(UNSOUND_STATE, message, keys[0].label, fixes=fixes)
 
 
 def final_state_is_a_way_in(machine: Machine) -> Iterator[Finding]:
     for state in _final_states(machine):
         if state.entry_point and (flag := state.at.get("meta", "entryPoint")):
             message = "an instance that enters at a final state is completed at once; remove `entryPoint`"
-            yield state.at.warning("FMT-2", message, flag.label, fixes=mends.remove(flag))
+            yield state.at.warning(UNSOUND_STATE, message, flag.label, fixes=mends.remove(flag))
         if state.fallback and (flag := state.at.get("meta", "fallback")):
             message = "the fallback cannot be final, because `resume` must lead back from it; use another state"
-            yield state.at.error("FMT-2", message, flag.label, fixes=mends.remove(flag))
+            yield state.at.error(UNSOUND_STATE, message, flag.label, fixes=mends.remove(flag))
 
 
 def second_fallback(machine: Machine) -> Iterator[Finding]:
@@ -52,7 +53,7 @@ def second_fallback(machine: Machine) -> Iterator[Finding]:
         first, first_flag = flags[0]
         message = f"a machine has one fallback, and {quoted(first.name)} is it already; remove `fallback` from one"
         related = [first_flag.related("the first one", first_flag.label)]
-        yield state.at.error("FMT-2", message, flag.label, related, mends.remove(flag))
+        yield state.at.error(UNSOUND_STATE, message, flag.label, related, mends.remove(flag))
 
 
 def events_beside_always(machine: Machine) -> Iterator[Finding]:
@@ -60,7 +61,7 @@ def events_beside_always(machine: Machine) -> Iterator[Finding]:
         if state.transient and (on := state.at.get("on")) and on.value:
             message = "`always` leaves the state at once, so its `on` events are never offered; remove one of the two"
             fixes = mends.remove(on) + mends.remove(state.at.value["always"])
-            yield state.at.warning("AGT-5", message, on.label, fixes=fixes)
+            yield state.at.warning(BROKEN_PATH, message, on.label, fixes=fixes)
 
 
 def illegal_event_under_on(machine: Machine) -> Iterator[Finding]:
@@ -72,12 +73,14 @@ def illegal_event_under_on(machine: Machine) -> Iterator[Finding]:
                 message = (
                     f"smllm handles the built-in event `{on.name}` itself; remove it, or name your event otherwise"
                 )
-                yield on.error("FMT-2", message, on.label, fixes=mends.remove(on))
+                yield on.error(UNSOUND_STATE, message, on.label, fixes=mends.remove(on))
             elif "*" in on.name:
                 message = "smllm has no wildcard events; list each event, or mark a state as the `fallback`"
-                yield on.error("FMT-4", message, on.label)
+                yield on.error(BAD_EVENT_OR_PARAM, message, on.label)
             elif not on.name:
-                yield on.error("FMT-4", "an event needs a name; put a transition without one under `always`", on.label)
+                yield on.error(
+                    BAD_EVENT_OR_PARAM, "an event needs a name; put a transition without one under `always`", on.label
+                )
             elif not is_name(on.name):
                 yield illegal_key(on, "an event's name")
 
@@ -89,17 +92,17 @@ def invoke_without_answer(machine: Machine) -> Iterator[Finding]:
             continue
         if state.final:
             message = "a final state cannot wait for the host's work; move `invoke` to the state before"
-            yield invoke.error("FMT-2", message, invoke.label)
+            yield invoke.error(UNSOUND_STATE, message, invoke.label)
         elif not _may_handle_host_event(machine, state):
             message = "the host's result has no way back in; under `on`, handle an event declared with `source: host`"
-            yield invoke.error("FMT-2", message, invoke.label, fixes=_give_to_host(machine, state))
+            yield invoke.error(UNSOUND_STATE, message, invoke.label, fixes=_give_to_host(machine, state))
 
 
 def blank_invoke_source(machine: Machine) -> Iterator[Finding]:
     for state in machine.states.values():
         for invoke in state.at.under("invoke"):
             if (src := invoke.get("src")) and is_blank(src.value):
-                yield src.error("FMT-2", "`src` is blank; write the name by which the host knows the work")
+                yield src.error(UNSOUND_STATE, "`src` is blank; write the name by which the host knows the work")
 
 
 def _give_to_host(machine: Machine, state: State) -> mends.Fixes:

@@ -8,12 +8,13 @@ from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Visits
 from smllm_core.rules.additions import default_transition
 from smllm_core.rules.naming import no_such_state
+from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD, BROKEN_PATH, UNSOUND_STATE
 
 
 def unknown_target(machine: Machine) -> Iterator[Finding]:
     for transition in machine.transitions:
         if (target := transition.target) and machine.lacks_state(target.value):
-            yield no_such_state(machine, transition.at, "AGT-5", target)
+            yield no_such_state(machine, transition.at, BROKEN_PATH, target)
 
 
 def reenter_without_target(machine: Machine) -> Iterator[Finding]:
@@ -23,7 +24,7 @@ def reenter_without_target(machine: Machine) -> Iterator[Finding]:
                 reenter = transition.at.value["reenter"]
                 message = "`reenter` does nothing without a target; add `target` with this state's name, or remove it"
                 fixes = mends.add(transition.at, "target", state.name) + mends.remove(reenter)
-                yield transition.at.warning("AGT-5", message, reenter.label, fixes=fixes)
+                yield transition.at.warning(BROKEN_PATH, message, reenter.label, fixes=fixes)
 
 
 def guarded_last_transition(machine: Machine) -> Iterator[Finding]:
@@ -33,17 +34,17 @@ def guarded_last_transition(machine: Machine) -> Iterator[Finding]:
             if last and isinstance(last.guard, Command | Visits) and not choices.at.unsure():
                 message = "no transition is left when this guard fails; add a last one without a guard"
                 fixes = default_transition(machine, state, choices)
-                yield last.at.error("FMT-2", message, last.guard.at.label, fixes=fixes)
+                yield last.at.error(UNSOUND_STATE, message, last.guard.at.label, fixes=fixes)
 
 
 def pointless_visits_guard(machine: Machine) -> Iterator[Finding]:
     for transition in machine.transitions:
         if isinstance(guard := transition.guard, Visits):
             if guard.state and machine.lacks_state(guard.state.value):
-                yield no_such_state(machine, guard.at, "FMT-3", guard.state)
+                yield no_such_state(machine, guard.at, BAD_ACTION_OR_GUARD, guard.state)
             if guard.at_least and guard.at_least.value == 0:
                 message = "a guard with `atLeast: 0` always passes; raise the number, or remove the guard"
-                yield guard.at.warning("FMT-3", message, guard.at_least.token, fixes=mends.remove(guard.at))
+                yield guard.at.warning(BAD_ACTION_OR_GUARD, message, guard.at_least.token, fixes=mends.remove(guard.at))
 
 
 CHECKS = (unknown_target, reenter_without_target, guarded_last_transition, pointless_visits_guard)

@@ -8,6 +8,7 @@ from smllm_core.findings import Finding
 from smllm_core.rules.catalogue import codes_of
 from smllm_core.rules.suppression.comments import Ignore
 from smllm_core.rules.suppression.reach import Lines
+from smllm_core.rules.suppression.unused_rule import RULE as UNUSED_IGNORE
 
 
 class Silence:
@@ -45,8 +46,8 @@ class Silence:
 def codes_in(comment: Ignore) -> set[str]:
     codes = {code for word, _ in comment.words for code in codes_of(word)}
     # Else `ignore[LINT]` would hide that it is of no use.
-    hides_itself = comment.lines and not any(codes_of(word) == {"LINT-16"} for word, _ in comment.words)
-    return codes - {"LINT-16"} if hides_itself else codes
+    hides_itself = comment.lines and not any(codes_of(word) == {UNUSED_IGNORE.code} for word, _ in comment.words)
+    return codes - {UNUSED_IGNORE.code} if hides_itself else codes
 
 
 def lines_of(finding: Finding) -> list[int]:

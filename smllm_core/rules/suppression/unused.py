@@ -10,12 +10,13 @@ from smllm_core.rules.catalogue import codes_of, nearest_rule, no_such_rule
 from smllm_core.rules.suppression.comments import Ignore
 from smllm_core.rules.suppression.silence import codes_in, lines_of
 from smllm_core.rules.suppression.unused_rule import RULE
+from smllm_core.runtime_rules import BAD_CONFIG, REPLACED_MACHINE
 from smllm_core.syntax.source import Source, Span
 from smllm_core.wording import listed
 
 _MOST_UNKNOWN = 5
 # Only a whole project shows their findings, and they have no line.
-_OF_A_PROJECT = {"FMT-7", "CLI-3"}
+_OF_A_PROJECT = {REPLACED_MACHINE.code, BAD_CONFIG.code}
 
 
 def unused_ignores(source: Source, comments: list[Ignore], findings: list[Finding], sure: bool) -> Iterator[Finding]:
@@ -68,7 +69,7 @@ def _unused(source: Source, comment: Ignore, message: str) -> Finding:
 
 
 def _warning(source: Source, span: Span, message: str, fixes: list[Fix]) -> Finding:
-    return Finding("warning", RULE.code, message, Location(source, span), source.line(span.start), fixes=tuple(fixes))
+    return Finding.of("warning", RULE, message, Location(source, span), source.line(span.start), fixes=tuple(fixes))
 
 
 def _removal(source: Source, comment: Ignore) -> Fix:
