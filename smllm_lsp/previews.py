@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from smllm_core.engine.actions import guard_text, leaves, run_text
+from smllm_core.engine.actions import guard_text, run_text
 from smllm_core.engine.offers import Offer, declared_offer, ref_param
 from smllm_core.engine.preview import Outcome, action_text, preview_choices, state_block, with_few_schemas
 from smllm_core.engine.script import Step
@@ -121,7 +121,7 @@ def _targets(out: Markup, state: State, choices: Choices) -> str:
     parts: list[str] = []
     for transition in choices.transitions[:_MOST_OUTCOMES]:
         to = transition.target
-        target = f"→ {out.code(to.value)}" if to and leaves(state, transition) else "stays"
+        target = f"→ {out.code(to.value)}" if to and transition.leaves else "stays"
         if not transition.guard:
             return ", else ".join([*parts, target])
         parts.append(f"{target} if {_guard(out, transition)}")

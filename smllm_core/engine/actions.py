@@ -37,22 +37,17 @@ def _with_shared(
 ) -> list[ActionList]:
     before: list[ActionList] = []
     after: list[ActionList] = []
-    for index, shared in machine.shared_by_state.get(state.name, {}).items():
+    for shared in machine.shared_by_state.get(state.name, ()):
         if actions := shared.entry if phase == "entry" else shared.exit:
             side = before if shared.before else after
-            side.append(ActionList(f"sharedActions[{index}] {phase}", state.name, phase, actions))
+            side.append(ActionList(f"sharedActions[{shared.index}] {phase}", state.name, phase, actions))
     if own:
         before.append(ActionList(f"{state.name} {phase}", state.name, phase, own))
     return before + after
 
 
-def transition_list(state: State, transition: Transition) -> ActionList:
-    return ActionList(f"{state.name} transition actions", state.name, "transition", transition.actions)
-
-
-def leaves(state: State, transition: Transition) -> bool:
-    """Whether the transition exits its state and enters one, be it the same."""
-    return transition.target is not None and (transition.reenter or transition.target.value != state.name)
+def transition_list(transition: Transition) -> ActionList:
+    return ActionList(f"{transition.source} transition actions", transition.source, "transition", transition.actions)
 
 
 def prompt_file(prompt: Prompt | ImpliedPrompt) -> str | None:

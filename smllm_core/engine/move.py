@@ -8,7 +8,6 @@ from smllm_core.engine.actions import (
     entry_lists,
     exit_lists,
     guard_text,
-    leaves,
     prompt_file,
     transition_list,
 )
@@ -44,11 +43,11 @@ class Move:
             self._check_ref()
         self.trace.taken.append(transition)
         target = transition.target.value if transition.target else None
-        if target is None or not leaves(state, transition):
-            self._run([transition_list(state, transition)], state.name, target)
+        if target is None or not transition.leaves:
+            self._run([transition_list(transition)], state.name, target)
             return True
         self.exit(target)
-        self._run([transition_list(state, transition)], state.name, target)
+        self._run([transition_list(transition)], state.name, target)
         if self.instance.way_back and target != state.name:
             self.instance = self.instance._replace(way_back=None)
         self.enter(target, state.name)

@@ -65,8 +65,7 @@ def declared_offer(machine: Machine, name: str) -> Offer:
 
 def event_offer(machine: Machine, state: State, choices: Choices) -> Offer:
     offer = declared_offer(machine, choices.event or "")
-    described = state.at.under("meta", "paramDescriptions", offer.event)
-    own = {place.name: place.value for place in described if place.value is not None}
+    own = {name: text.value for name, text in state.param_descriptions.get(offer.event, {}).items()}
     params = [param._replace(description=own[param.name]) if param.name in own else param for param in offer.params]
     descriptions = (transition.description.value for transition in choices.transitions if transition.description)
     return Offer(offer.event, next(descriptions, offer.description), params, offer.host)

@@ -11,7 +11,6 @@ from smllm_core.engine.actions import (
     entry_lists,
     exit_lists,
     guard_text,
-    leaves,
     prompt_file,
     run_text,
     transition_list,
@@ -78,8 +77,8 @@ def preview_choices(machine: Machine, state: State, choices: Choices) -> Choices
 
 def _outcome(machine: Machine, state: State, transition: Transition) -> Outcome:
     guard = guard_text(transition.guard) if transition.guard else None
-    own = [transition_list(state, transition)] if transition.actions else []
-    if not (transition.target and leaves(state, transition)):
+    own = [transition_list(transition)] if transition.actions else []
+    if not (transition.target and transition.leaves):
         return Outcome(transition, guard, own, UNKNOWN if transition.target_unsure else None)
     target = machine.states.get(transition.target.value)
     lists = exit_lists(machine, state) + own + (entry_lists(machine, target) if target else [])

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from smllm_core.engine.actions import guard_text, leaves
+from smllm_core.engine.actions import guard_text
 from smllm_core.engine.world import machine_id
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, State, Transition, text_of
@@ -76,7 +76,7 @@ def _edge(machine: Machine, state: State, choices: Choices, transition: Transiti
         event,
         text_of(transition.target),
         guard_text(transition.guard) if transition.guard else None,
-        not leaves(state, transition),
+        not transition.leaves,
         choices,
         transition,
     )

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from smllm_core.engine.actions import leaves
 from smllm_core.engine.move import MOST_ALWAYS
 from smllm_core.engine.offers import event_offer, fallback_from
 from smllm_core.engine.script import Step, decider
@@ -14,7 +13,7 @@ from smllm_core.engine.world import SIMULATED_SESSION, DryRun
 from smllm_core.explore.sample_params import Sampler
 from smllm_core.model.graph import reachable, reverse
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Command, State, Visits
+from smllm_core.model.parts import Command, State, Transition, Visits
 
 WORK_LIMIT = 100_000
 """How many steps a search may try. One that does much, or has many visits to tell apart, counts as several."""
@@ -118,7 +117,7 @@ class _Search:
             return False
         for transition in choices.transitions:
             end = transition.target.value if transition.target else state.name
-            count = min(instance.visits.get(end, 0) + leaves(state, transition), self._highest)
+            count = min(instance.visits.get(end, 0) + transition.leaves, self._highest)
             if (end, instance.ref, count) not in self._seen or transition.sets_ref or states[end].transient:
                 return False
         return True
@@ -144,7 +143,8 @@ class _Search:
 
     def _has_failed_before(self, guard: Command, session: Session, turn: Turn) -> bool:
         """There may be exponentially many ways through `always` states to a guard, and all go on alike from there."""
-        state, via = [*guard.at.lineage()][-3].name, turn.reply.trace.via
+        assert isinstance(guard.owner, Transition)
+        state, via = guard.owner.source, turn.reply.trace.via
         if state not in via:
             return False
         source = self.rough_key(session.instances[0]) if self.thresholds and session.instances else None

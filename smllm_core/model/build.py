@@ -10,7 +10,10 @@ from smllm_core.model.parts import (
     Command,
     Event,
     Guard,
+    Invoke,
+    Owner,
     Param,
+    Phase,
     Prompt,
     Ref,
     SetRef,
@@ -35,7 +38,7 @@ def build_machine(at: Place[Any], folder: Folder | None) -> Machine:
         kind=_value(at, "meta", "instance", "kind", default="instance"),
         ref=Ref(_value(at, *ref, "param", default="ref"), at.get(*ref, "description"), at.get(*ref, "pattern")),
         events={event.name: _event(event) for event in at.under("meta", "events")},
-        shared=[_shared(shared) for shared in at.under("meta", "sharedActions")],
+        shared=[_shared(shared, index) for index, shared in enumerate(at.under("meta", "sharedActions"))],
         states={state.name: _state(state) for state in at.under("states")},
     )
 
@@ -59,77 +62,85 @@ def _param(at: Place[Any], required: bool) -> Param:
     return Param(at.name, at, type, description, enum, pattern, schema, required)
 
 
-def _shared(at: Place[Any]) -> SharedActions:
+def _shared(at: Place[Any], index: int) -> SharedActions:
     states = [state for state in at.under("states") if state.value is not None]
-    before = _value(at, "position") == "before"
-    return SharedActions(at, states, before, _actions(at, "entry"), _actions(at, "exit"))
+    shared = SharedActions(at, index, states, before=_value(at, "position") == "before")
+    shared.entry, shared.exit = _actions(shared, "entry", "entry"), _actions(shared, "exit", "exit")
+    return shared
 
 
 def _state(at: Place[Any]) -> State:
-    on, always, meta = at.get("on"), at.get("always"), at.get("meta")
-    events = on.value.items() if on else ()
-    return State(
+    meta = at.get("meta")
+    state = State(
         at.name,
         at,
         at.get("description"),
         final=_value(at, "type") == "final",
         entry_point=meta is not None and _value(meta, "entryPoint", default=False),
         fallback=meta is not None and _value(meta, "fallback", default=False),
-        entry=_actions(at, "entry"),
-        exit=_actions(at, "exit"),
-        on={name: _choices(event, name) for name, event in events if is_name(name) and name not in BUILT_IN_EVENTS},
-        always=_choices(always, None) if always else None,
     )
+    state.entry, state.exit = _actions(state, "entry", "entry"), _actions(state, "exit", "exit")
+    if on := at.get("on"):
+        events = (name for name in on.value if is_name(name) and name not in BUILT_IN_EVENTS)
+        state.on = {name: _choices(on.value[name], state, name) for name in events}
+    if always := at.get("always"):
+        state.always = _choices(always, state, None)
+    if invoke := at.get("invoke"):
+        state.invoke = [Invoke(item, item.get("src"), item.get("input")) for item in invoke.children()]
+    for event in meta.under("paramDescriptions") if meta else ():
+        state.param_descriptions[event.name] = {text.name: text for text in event.children() if text.value is not None}
+    return state
 
 
-def _choices(at: Place[Any], event: str | None) -> Choices:
-    return Choices(at, event, [_transition(item) for item in at.children()])
+def _choices(at: Place[Any], state: State, event: str | None) -> Choices:
+    transitions = [_transition(item, state, event, index) for index, item in enumerate(at.children())]
+    return Choices(at, state.name, event, transitions)
 
 
-def _transition(at: Place[Any]) -> Transition:
-    if type(at.value) is not dict:
-        return Transition(at, None if at.value is None else at, None, [], False, None)
-    guard = at.value.get("guard")
-    return Transition(
-        at,
-        at.get("target"),
-        _guard(guard) if guard else None,
-        _actions(at, "actions"),
-        _value(at, "reenter", default=False),
-        at.get("description"),
-    )
+def _transition(at: Place[Any], state: State, event: str | None, index: int) -> Transition:
+    transition = Transition(at, state.name, event, index)
+    if type(at.value) is dict:
+        transition.target, transition.description = at.get("target"), at.get("description")
+        transition.reenter = _value(at, "reenter", default=False)
+        transition.actions = _actions(transition, "actions", "transition")
+        if guard := at.value.get("guard"):
+            transition.guard = _guard(guard, transition)
+    elif at.value is not None:
+        transition.target = at
+    return transition
 
 
-def _guard(at: Place[Any]) -> Guard:
+def _guard(at: Place[Any], owner: Transition) -> Guard:
     match _value(at, "type"):
         case "command":
-            return _command(at)
+            return _command(at, owner, "guard")
         case "visits":
             return Visits(at, at.get("params", "state"), at.get("params", "atLeast"))
     return Unread(at)
 
 
-def _actions(owner: Place[Any], key: str) -> list[Action]:
-    actions = owner.get(key)
-    return [_action(at) for at in actions.children()] if actions else []
+def _actions(owner: Owner, key: str, phase: Phase) -> list[Action]:
+    actions = owner.at.get(key)
+    return [_action(at, owner, phase) for at in actions.children()] if actions else []
 
 
-def _action(at: Place[Any]) -> Action:
+def _action(at: Place[Any], owner: Owner, phase: Phase) -> Action:
     match _value(at, "type", default=at.value):
         case "prompt":
             return Prompt(at, at.get("params", "text"), at.get("params", "file"))
         case "command":
-            return _command(at)
+            return _command(at, owner, phase)
         case "setRef":
             return SetRef(at)
     return Unread(at)
 
 
-def _command(at: Place[Any]) -> Command:
+def _command(at: Place[Any], owner: Owner, phase: Phase) -> Command:
     run = at.get("params", "run")
     script = run if run and isinstance(run.value, str) else None
     whole = run and not script and not run.unsure() and all(item.value is not None for item in run.value)
-    return Command(at, script, run if whole else None, at.get("params", "timeoutSecs"), at.get("params", "cwd"))
+    arguments = run if whole else None
+    return Command(at, owner, phase, script, arguments, at.get("params", "timeoutSecs"), at.get("params", "cwd"))
 
 
 def _value(at: Place[Any], *keys: str, default: Any = None) -> Any:

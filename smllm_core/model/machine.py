@@ -166,12 +166,11 @@ class Machine:
         return next((state for state in self.states.values() if state.fallback), None)
 
     @cached_property
-    def shared_by_state(self) -> dict[str, dict[int, SharedActions]]:
-        """The shared actions that name each state, by their place in `meta.sharedActions`."""
-        found: dict[str, dict[int, SharedActions]] = {}
-        for index, shared in enumerate(self.shared):
-            for name in shared.states:
-                found.setdefault(name.value, {})[index] = shared
+    def shared_by_state(self) -> dict[str, list[SharedActions]]:
+        found: dict[str, list[SharedActions]] = {}
+        for shared in self.shared:
+            for name in dict.fromkeys(name.value for name in shared.states):
+                found.setdefault(name, []).append(shared)
         return found
 
     @cached_property

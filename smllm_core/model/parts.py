@@ -3,12 +3,15 @@
 An optional field is None when it is absent, and also when it could not be read: `at.unsure(…)` tells which.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from smllm_core.shape.place import Place
 
 Text = Place[str]
+Phase = Literal["guard", "exit", "transition", "entry"]
 
 
 def text_of(place: Text | None) -> str | None:
@@ -26,13 +29,20 @@ class Command:
     def __init__(
         self,
         at: Place[Any],
+        owner: Owner,
+        phase: Phase,
         script: Text | None,
         arguments: Place[list[Text]] | None,
         timeout: Place[int] | None,
         cwd: Text | None,
     ) -> None:
-        self.at, self.script, self.arguments = at, script, arguments
+        self.at, self.owner, self.phase = at, owner, phase
+        self.script, self.arguments = script, arguments
         self.timeout, self.cwd = timeout, cwd
+
+    @property
+    def is_guard(self) -> bool:
+        return self.phase == "guard"
 
     def texts(self) -> list[Text]:
         return [self.script] if self.script else self.arguments.value if self.arguments else []
@@ -60,17 +70,30 @@ Guard = Command | Visits | Unread
 
 
 class Transition:
-    def __init__(
-        self,
-        at: Place[Any],
-        target: Text | None,
-        guard: Guard | None,
-        actions: list[Action],
-        reenter: bool,
-        description: Text | None,
-    ) -> None:
-        self.at, self.target, self.guard = at, target, guard
-        self.actions, self.reenter, self.description = actions, reenter, description
+    """The choice at `index` of those that the state `source` has on `event`, or under `always` when that is None."""
+
+    def __init__(self, at: Place[Any], source: str, event: str | None, index: int) -> None:
+        self.at, self.source, self.event, self.index = at, source, event, index
+        self.target: Text | None = None
+        self.guard: Guard | None = None
+        self.actions: list[Action] = []
+        self.reenter = False
+        self.description: Text | None = None
+
+    @property
+    def destination(self) -> str:
+        """The state that the instance is in afterwards."""
+        return self.target.value if self.target else self.source
+
+    @property
+    def leaves(self) -> bool:
+        """Whether it exits its state and enters one, be it the same."""
+        return self.target is not None and (self.reenter or self.target.value != self.source)
+
+    @property
+    def may_leave(self) -> bool:
+        """Whether it leaves, or a mistake may hide that it does."""
+        return self.leaves or self.at.unsure("reenter" if self.target else "target")
 
     @property
     def sets_ref(self) -> bool:
@@ -84,30 +107,31 @@ class Transition:
 class Choices:
     """The transitions on one event, or a state's `always`. The first whose guard passes is taken."""
 
-    def __init__(self, at: Place[Any], event: str | None, transitions: list[Transition]) -> None:
-        self.at, self.event, self.transitions = at, event, transitions
+    def __init__(self, at: Place[Any], source: str, event: str | None, transitions: list[Transition]) -> None:
+        self.at, self.source, self.event, self.transitions = at, source, event, transitions
+
+
+class Invoke:
+    """Work for the host."""
+
+    def __init__(self, at: Place[Any], src: Text | None, input: Place[dict[str, object]] | None) -> None:
+        self.at, self.src, self.input = at, src, input
 
 
 class State:
     def __init__(
-        self,
-        name: str,
-        at: Place[Any],
-        description: Text | None,
-        final: bool,
-        entry_point: bool,
-        fallback: bool,
-        entry: list[Action],
-        exit: list[Action],
-        on: dict[str, Choices],
-        always: Choices | None,
+        self, name: str, at: Place[Any], description: Text | None, final: bool, entry_point: bool, fallback: bool
     ) -> None:
         self.name, self.at, self.description = name, at, description
         self.final, self.entry_point, self.fallback = final, entry_point, fallback
-        self.entry, self.exit = entry, exit
-        self.on = on
+        self.entry: list[Action] = []
+        self.exit: list[Action] = []
+        self.on: dict[str, Choices] = {}
         """Without the keys that the runtime refuses: built-in events, and those that are no names."""
-        self.always = always
+        self.always: Choices | None = None
+        self.invoke: list[Invoke] = []
+        self.param_descriptions: dict[str, dict[str, Text]] = {}
+        """The state's own words for params: by event, then by param."""
 
     def choices(self) -> Iterator[Choices]:
         yield from self.on.values()
@@ -182,11 +206,13 @@ class Event:
 
 
 class SharedActions:
-    def __init__(
-        self, at: Place[Any], states: list[Text], before: bool, entry: list[Action], exit: list[Action]
-    ) -> None:
-        self.at, self.states, self.before = at, states, before
-        self.entry, self.exit = entry, exit
+    def __init__(self, at: Place[Any], index: int, states: list[Text], before: bool) -> None:
+        self.at, self.index, self.states, self.before = at, index, states, before
+        self.entry: list[Action] = []
+        self.exit: list[Action] = []
+
+
+Owner = State | Transition | SharedActions
 
 
 class Ref:

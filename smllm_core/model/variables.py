@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from smllm_core.model.graph import components
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Action, Command, Guard, Param, State, Transition
+from smllm_core.model.parts import Action, Command, Guard, Param, State
 from smllm_core.model.words import param_variable
 from smllm_core.wording import listed, quoted
 
@@ -53,15 +53,12 @@ class Variables:
         self._linked: dict[tuple[str, int], int] = {}
 
     def of(self, command: Command) -> dict[str, Variable]:
-        fixed = FOR_ALL if self.is_guard(command) else FOR_ALL | FOR_ACTIONS
+        fixed = FOR_ALL if command.is_guard else FOR_ALL | FOR_ACTIONS
         variables = {name: Variable(name, description) for name, description in fixed.items()}
         for name in self.all_origins:
             if origins := tuple(self.origins(command, name)):
                 variables[name] = Variable(name, _describe(origins), origins)
         return variables
-
-    def is_guard(self, command: Command) -> bool:
-        return command.at.name == "guard"
 
     def origins(self, command: Command, name: str) -> Iterator[Origin]:
         """The params that can set the variable for this command."""
@@ -147,7 +144,7 @@ class Variables:
                 for transition in choices.transitions:
                     steps = (transition.guard, *transition.actions)
                     leading |= {step: events for step in steps if isinstance(step, Command)}
-                    leaving[name] |= events if _may_leave(state, transition) else 0
+                    leaving[name] |= events if transition.may_leave else 0
             leading |= dict.fromkeys(state.entry, entering[name])
             leading |= dict.fromkeys(state.exit, ALL_EVENTS if state.ways_out_unsure else leaving[name])
         for shared in machine.shared:
@@ -169,7 +166,7 @@ class Variables:
         for name, state in machine.states.items():
             for choices in state.choices():
                 for transition in choices.transitions:
-                    if not (transition.target and _may_leave(state, transition)):
+                    if not (transition.target and transition.may_leave):
                         continue
                     if transition.target.value not in entering:
                         astray |= self._bits(choices.event) if choices.event else ALL_EVENTS
@@ -183,12 +180,6 @@ class Variables:
                 for entered in (name, *onward[name]):
                     entering[entered] |= events
         return entering
-
-
-def _may_leave(state: State, transition: Transition) -> bool:
-    if transition.target is None:
-        return transition.target_unsure
-    return transition.target.value != state.name or transition.reenter or transition.at.unsure("reenter")
 
 
 def _built_in_entries(machine: Machine, state: State) -> Iterator[str]:

@@ -86,9 +86,8 @@ def _message(counted: State, retry: Transition | None) -> str:
 
 def _entered(state: State, transition: Transition) -> str | None:
     """The state to which the transition may add a visit."""
-    target = transition.target.value if transition.target else state.name
-    counts = target != state.name or transition.reenter or transition.at.unsure("reenter") or state.transient
-    return target if counts else None
+    reenters = transition.reenter or transition.at.unsure("reenter")  # Without a target, it has its own warning.
+    return transition.destination if transition.may_leave or reenters or state.transient else None
 
 
 class _Ways:

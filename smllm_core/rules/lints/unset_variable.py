@@ -87,7 +87,7 @@ class _Known:
 
     def may_be_set(self, command: Command, name: str) -> bool:
         if not name.startswith(PARAM_PREFIX):
-            return name in FOR_ALL or (name in FOR_ACTIONS and not self._variables.is_guard(command))
+            return name in FOR_ALL or (name in FOR_ACTIONS and not command.is_guard)
         if self._variables.is_set(command, name) or self._machine.ref_unsure or name in self._maybe_meant:
             return True
         return self._variables.is_in_doubt(command)

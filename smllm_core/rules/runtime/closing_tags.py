@@ -21,9 +21,9 @@ def tags_in_descriptions(machine: Machine) -> Iterator[Finding]:
     own = [machine.description, machine.at.get("meta", "instance", "kind"), machine.ref.description]
     for state in machine.states.values():
         own.append(state.description)
-        own += (text for event in state.at.under("meta", "paramDescriptions") for text in event.children())
+        own += (text for texts in state.param_descriptions.values() for text in texts.values())
     for text in own:
-        if text and text.value is not None:
+        if text:
             yield from tags_in_text(text, text)
     params = [param for _, param in machine.params()]
     for parts in (machine.events.values(), params, machine.transitions):

@@ -100,8 +100,8 @@ def invoke_without_answer(machine: Machine) -> Iterator[Finding]:
 
 def blank_invoke_source(machine: Machine) -> Iterator[Finding]:
     for state in machine.states.values():
-        for invoke in state.at.under("invoke"):
-            if (src := invoke.get("src")) and is_blank(src.value):
+        for invoke in state.invoke:
+            if (src := invoke.src) and is_blank(src.value):
                 yield src.error(UNSOUND_STATE, "`src` is blank; write the name by which the host knows the work")
 
 
