@@ -207,7 +207,7 @@ class _Search:
             if any(one.target and one.target.value in leading for one in machine.states[state].on[event].transitions):
                 needed = f"the way to {goal} needs the param {param} of {event} in {state}"
                 return NoWay("param", f"{needed}, and no value for it could be made up")
-        if machine.at.document.problems or any(place.unsure() or place.doubts for place in machine.at.walk()):
+        if machine.at.document.problems or any(place.unsure() or place.unsure_keys for place in machine.at.walk()):
             return NoWay("unsure", f"no way to {goal} was found in the parts of the file that could be read")
         return NoWay("unreachable", f"there is no way to {goal}, whatever the events and the guards' results")
 

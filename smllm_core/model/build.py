@@ -20,7 +20,7 @@ from smllm_core.model.parts import (
     SharedActions,
     State,
     Transition,
-    Unread,
+    UnknownPart,
     Visits,
 )
 from smllm_core.model.words import BUILT_IN_EVENTS, is_name
@@ -116,7 +116,7 @@ def _guard(at: Place[Any], owner: Transition) -> Guard:
             return _command(at, owner, "guard")
         case "visits":
             return Visits(at, at.get("params", "state"), at.get("params", "atLeast"))
-    return Unread(at)
+    return UnknownPart(at)
 
 
 def _actions(owner: Owner, key: str, phase: Phase) -> list[Action]:
@@ -132,7 +132,7 @@ def _action(at: Place[Any], owner: Owner, phase: Phase) -> Action:
             return _command(at, owner, phase)
         case "setRef":
             return SetRef(at)
-    return Unread(at)
+    return UnknownPart(at)
 
 
 def _command(at: Place[Any], owner: Owner, phase: Phase) -> Command:

@@ -19,7 +19,7 @@ from smllm_core.model.parts import (
     State,
     Text,
     Transition,
-    Unread,
+    UnknownPart,
     Visits,
 )
 from smllm_core.model.strays import Strays, find_strays
@@ -199,7 +199,7 @@ class Machine:
         """The state's `enter-<STATE>.md`, when it exists and the state's own `entry` has no prompt."""
         if self.folder is None or not self._has_implied_prompts:
             return None
-        if any(isinstance(action, Prompt | Unread) for action in state.entry) or state.at.unsure("entry"):
+        if any(isinstance(action, Prompt | UnknownPart) for action in state.entry) or state.at.unsure("entry"):
             return None
         found = self.folder.read(implied_prompt_name(state.name))
         return found if isinstance(found, Source) else None
@@ -234,7 +234,7 @@ class Machine:
         return misplaced or self.at.unsure("meta", "events", event, *keys)
 
     @cached_property
-    def broken_states(self) -> set[str]:
+    def partial_states(self) -> set[str]:
         """The states that may have lost a part: to a syntax error, or to a key that is indented like a state."""
         keys = (STATE.keys.keys() & self.states.keys()) - (self.reachable_states or set())
         misplaced = (self.states[key].at.label.span for key in keys)

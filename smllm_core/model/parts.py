@@ -58,15 +58,15 @@ class Visits:
         self.at, self.state, self.at_least = at, state, at_least
 
 
-class Unread:
+class UnknownPart:
     """An action or a guard of which not even the type could be read."""
 
     def __init__(self, at: Place[Any]) -> None:
         self.at = at
 
 
-Action = Prompt | Command | SetRef | Unread
-Guard = Command | Visits | Unread
+Action = Prompt | Command | SetRef | UnknownPart
+Guard = Command | Visits | UnknownPart
 
 
 class Transition:
@@ -160,7 +160,8 @@ class State:
 
     def may_set_ref_on(self, event: str) -> bool:
         return self.at.unsure("on", event) or any(
-            transition.at.unsure("actions") or any(isinstance(action, SetRef | Unread) for action in transition.actions)
+            transition.at.unsure("actions")
+            or any(isinstance(action, SetRef | UnknownPart) for action in transition.actions)
             for transition in (self.on[event].transitions if event in self.on else ())
         )
 

@@ -11,7 +11,7 @@ from smllm_core.model.words import param_variable
 from smllm_core.wording import listed, quoted
 
 ALL_EVENTS = -1
-_IN_DOUBT = 1
+_UNSURE = 1
 PARAM_PREFIX = "SMLLM_PARAM_"
 FOR_ALL = {
     "SMLLM_SESSION": "The session's key.",
@@ -45,11 +45,11 @@ class Variables:
     """An event whose way a mistake hides counts as leading everywhere, and all events lead to an unreachable state.
 
     A set of events is the bits of an int, so passing thousands down a long chain of `always` states stays cheap.
-    Only an event with a param has a bit of its own, and those `in_doubt` share one more.
+    Only an event with a param has a bit of its own, and the `unsure` ones share one more.
     """
 
-    def __init__(self, machine: Machine, in_doubt: Iterable[str] = ()) -> None:
-        self._machine, self._doubted = machine, in_doubt
+    def __init__(self, machine: Machine, unsure: Iterable[str] = ()) -> None:
+        self._machine, self._given_unsure = machine, unsure
         self._linked: dict[tuple[str, int], int] = {}
 
     def of(self, command: Command) -> dict[str, Variable]:
@@ -84,9 +84,9 @@ class Variables:
         """Whether there is any such param."""
         return bool(self.leading_to(command) & self._setting.get(name, 0))
 
-    def is_in_doubt(self, command: Command) -> bool:
-        """Whether an event in doubt can run the command."""
-        return bool(self._in_doubt and self.leading_to(command) & _IN_DOUBT)
+    def is_unsure(self, command: Command) -> bool:
+        """Whether an unsure event can run the command."""
+        return bool(self._unsure and self.leading_to(command) & _UNSURE)
 
     def leading_to(self, command: Command) -> int:
         """The events whose steps can run the command, to compare with a result of `event_set`."""
@@ -126,11 +126,11 @@ class Variables:
         return found
 
     @cached_property
-    def _in_doubt(self) -> set[str]:
-        return set(self._doubted)
+    def _unsure(self) -> set[str]:
+        return set(self._given_unsure)
 
     def _bits(self, event: str) -> int:
-        return (1 << self._indexes[event] if event in self._indexes else 0) | _IN_DOUBT * (event in self._in_doubt)
+        return (1 << self._indexes[event] if event in self._indexes else 0) | _UNSURE * (event in self._unsure)
 
     @cached_property
     def _leading(self) -> dict[Action | Guard | None, int]:

@@ -115,7 +115,7 @@ def _record(place: Place[Any], shape: Record, findings: Findings) -> bool:
         for name in shape.required:
             if name not in present:
                 findings.append(key_faults.missing_key(place, shape, name))
-                place.doubts |= {name}
+                place.unsure_keys |= {name}
     if shape.one_of:
         count = len(present.keys() & shape.one_of)
         if count > 1 or (count == 0 and not node.partial):

@@ -18,7 +18,7 @@ from smllm_core.wording import Speller, folded, listed, quoted
 
 
 def unknown_keys(place: Place[Any], record: Record, unknown: list[Place[Any]]) -> Iterator[Finding]:
-    """One finding a key, and a doubt on each key that one of them may have meant."""
+    """One finding a key, and each key that one of them may have meant becomes unsure."""
     cuts = _cut_by_commas(place, record)
     for child in unknown:
         if child.name in cuts:
@@ -26,10 +26,10 @@ def unknown_keys(place: Place[Any], record: Record, unknown: list[Place[Any]]) -
                 yield _comma(place, record, child, *cut)
             continue
         message, meant, fixes = _explain(place, record, child)
-        if meant in place.doubts:  # Two keys cannot both become it.
+        if meant in place.unsure_keys:  # Two keys cannot both become it.
             fixes = tuple(fix._replace(safe=False) for fix in fixes)
         if meant:
-            place.doubts |= {meant}
+            place.unsure_keys |= {meant}
         yield child.error(MALFORMED_MACHINE, message, child.label, fixes=fixes)
 
 
@@ -107,7 +107,7 @@ def _outer_owner(place: Place[Any], name: str) -> Record | None:
         return None
     if name not in outer.shape.keys or name in outer.node.entries:
         return None
-    outer.doubts |= {name}
+    outer.unsure_keys |= {name}
     return outer.shape
 
 

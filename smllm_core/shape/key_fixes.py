@@ -63,7 +63,7 @@ def quote_cut_text(place: Place[Any], shape: Shape, whole: Span) -> Fixes:
 
 
 def add_missing(place: Place[Any], record: Record, name: str) -> Fixes:
-    if name in place.doubts:  # The misspelt key has the fix.
+    if name in place.unsure_keys:  # The misspelt key has the fix.
         return ()
     return tuple(fix for value in _likely_values(place, record, name) for fix in mends.add(place, name, value))
 

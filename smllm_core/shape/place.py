@@ -14,7 +14,7 @@ from smllm_core.syntax.yaml.inside import span_inside
 
 T = TypeVar("T")
 _COLLECTIONS = (Mapping, Sequence)
-_NO_DOUBTS: frozenset[str] = frozenset()
+_NO_KEYS: frozenset[str] = frozenset()
 _LONGEST_KEY = 256  # Each finding below a key repeats it in its path.
 
 
@@ -32,7 +32,7 @@ class Place(Generic[T]):
     of places in which a null under a known key is left out.
     """
 
-    __slots__ = ("document", "doubts", "key", "node", "parent", "shape", "step", "through", "value", "written")
+    __slots__ = ("document", "key", "node", "parent", "shape", "step", "through", "unsure_keys", "value", "written")
 
     value: T
     shape: Shape
@@ -51,7 +51,7 @@ class Place(Generic[T]):
         self.written = written
         self.node = written.target if type(written) is Alias else written
         self.through = through  # The alias or merge above, when the file does not spell this path out.
-        self.doubts = _NO_DOUBTS  # Keys that a misspelt one may have meant.
+        self.unsure_keys = _NO_KEYS  # Keys that a misspelt one may have meant.
 
     @property
     def alias(self) -> Node | None:
@@ -75,7 +75,7 @@ class Place(Generic[T]):
         for key in keys:
             if type(place.value) is not dict:
                 return place.value is None
-            if key in place.doubts:
+            if key in place.unsure_keys:
                 return True
             if key not in place.value:
                 break

@@ -1,6 +1,6 @@
 """Text to a tree."""
 
-from smllm_core.syntax.recovery.holes import Hole
+from smllm_core.syntax.recovery.dropped import Dropped
 from smllm_core.syntax.source import Source, Span, with_line_feeds
 from smllm_core.syntax.tree import Document, Problem, Unknown
 from smllm_core.syntax.yaml.builder import Builder
@@ -30,11 +30,11 @@ def _read(source: Source, earlier: Document | None) -> Document:
     text = with_line_feeds(source.text)
     most = min(_MOST_MISTAKES, 1 + _MOST_REREAD // (len(text) + 1))
     problems: list[Problem] = []
-    holes: list[Hole] = []
+    drops: list[Dropped] = []
     gave_up = False
     while True:
         try:
-            document = (earlier and rebuild(earlier, source, text, holes)) or Builder(source, text, holes).build()
+            document = (earlier and rebuild(earlier, source, text, drops)) or Builder(source, text, drops).build()
         except BadSyntax as refusal:
             from smllm_core.syntax.recovery.recover import cut_the_rest, recover
 
@@ -49,13 +49,13 @@ def _read(source: Source, earlier: Document | None) -> Document:
             if not cut or not most:
                 cut, gave_up = cut_the_rest(text, min(refusal.start, problem.span.start)), True
             text = cut.edit.applied(text)
-            holes += filter(None, [cut.hole])
+            drops += filter(None, [cut.dropped])
         else:
             if problems and not document.root:
                 return _unreadable(source, problems)
             document.problems += problems
-            document.dropped += [hole.span for hole in holes]
-            document.texts += [hole.span for hole in holes]
+            document.dropped += [dropped.span for dropped in drops]
+            document.texts += [dropped.span for dropped in drops]
             return document
 
 

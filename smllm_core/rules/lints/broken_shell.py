@@ -10,8 +10,8 @@ from smllm_core.findings import Finding, Fix
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.doubts import is_damaged
 from smllm_core.rules.lints.dropped_by_yaml import dropped_end, quote_whole, trailing_comment
+from smllm_core.rules.lints.unsure import is_unsure_map
 
 _OPENERS = {
     '"': ("double quote", '"'),
@@ -41,7 +41,7 @@ def check(machine: Machine) -> Iterator[Finding]:
         if not (run and re.search("[\"'`$]", run.value) and (opener := scan(run.value).unclosed)):
             continue
         # The rest of the command may be what a comma or a `#` cut off.
-        if (run.parent and is_damaged(run.parent)) or dropped_end(run):
+        if (run.parent and is_unsure_map(run.parent)) or dropped_end(run):
             continue
         name, closer = _OPENERS[opener.text]
         remedy = f"close it with {'another' if closer == opener.text else f'`{closer}`'}"

@@ -6,11 +6,11 @@ from smllm_core.edit.edits import add_entry, append_item, suggestion
 from smllm_core.files import Folder
 from smllm_core.findings import Finding, Fix, Location, Related
 from smllm_core.model.machine import Machine, implied_prompt_name
-from smllm_core.model.parts import Prompt, State, Unread
+from smllm_core.model.parts import Prompt, State, UnknownPart
 from smllm_core.model.strays import WORD
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.doubts import is_damaged
 from smllm_core.rules.lints.near_misses import NearMisses
+from smllm_core.rules.lints.unsure import is_unsure_map
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.yaml.writing import Data
 from smllm_core.wording import folded, quoted
@@ -73,9 +73,9 @@ def _may_be_meant(name: str) -> bool:
 
 
 def _lacks_prompt(machine: Machine, state: State) -> bool:
-    if any(isinstance(action, Prompt | Unread) for action in state.entry) or machine.implied_prompt(state):
+    if any(isinstance(action, Prompt | UnknownPart) for action in state.entry) or machine.implied_prompt(state):
         return False
-    return not (state.at.unsure("entry") or is_damaged(state.at) or state.name in machine.broken_states)
+    return not (state.at.unsure("entry") or is_unsure_map(state.at) or state.name in machine.partial_states)
 
 
 def _claimed(machine: Machine, folder: Folder) -> set[str]:

@@ -8,7 +8,7 @@ from smllm_core.model.graph import components, cycles, reachable, reverse
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.doubts import ways_out_in_doubt
+from smllm_core.rules.lints.unsure import has_unsure_ways
 from smllm_core.wording import listed, quoted
 
 _MOST_RELATED = 20
@@ -48,7 +48,7 @@ def check(machine: Machine) -> Iterator[Finding]:
 
 
 def _is_excused(machine: Machine, state: State) -> bool:
-    if state.at.unsure("type") or state.at.unsure("meta", "fallback") or ways_out_in_doubt(machine, state):
+    if state.at.unsure("type") or state.at.unsure("meta", "fallback") or has_unsure_ways(machine, state):
         return True
     return state.fallback or (state.may_be_way_in and not any(state.transitions()))
 

@@ -11,8 +11,8 @@ from smllm_core.model.parts import State
 from smllm_core.model.prompts import PromptText, own_prompts
 from smllm_core.model.words import BUILT_IN_EVENTS
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.doubts import events_in_doubt
 from smllm_core.rules.lints.near_misses import NearMisses, miscased_built_in
+from smllm_core.rules.lints.unsure import has_unsure_events
 from smllm_core.syntax.source import Span
 from smllm_core.wording import listed, quoted
 
@@ -75,7 +75,7 @@ class _Reader:
             self._reread += not is_new
             if self._reread > _MOST_REREAD and not is_new:
                 return
-            if self._in_doubt(state, name):
+            if self._unsure(state, name):
                 continue
             offered, near_misses = self._offered(state)
             near = next(near_misses.of(name), None) or miscased_built_in(name)
@@ -89,12 +89,12 @@ class _Reader:
                 if wrong:
                     yield self._finding(state, prompt, wrong, near, offered)
 
-    def _in_doubt(self, state: State, name: str) -> bool:
+    def _unsure(self, state: State, name: str) -> bool:
         machine = self._machine
         if name in machine.strays.keys:  # As when its entry under `on` is indented too far.
             return True
         unhandled = name in machine.events and name not in machine.handled_events
-        return unhandled or events_in_doubt(machine, state) or state.at.unsure("type") or state.at.unsure("always")
+        return unhandled or has_unsure_events(machine, state) or state.at.unsure("type") or state.at.unsure("always")
 
     def _offered(self, state: State) -> tuple[list[str], NearMisses]:
         if state not in self._offers:

@@ -7,7 +7,7 @@ from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State, Transition, Visits
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.doubts import is_damaged
+from smllm_core.rules.lints.unsure import is_unsure_map
 from smllm_core.wording import quoted
 
 _STATES = """
@@ -45,7 +45,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             # Most lists have nothing but commands before their last transition.
             if len(choices.transitions) < 2 or all(type(link.guard) is Command for link in choices.transitions[:-1]):
                 continue
-            if state.name in machine.broken_states:
+            if state.name in machine.partial_states:
                 break
             for transition, winner, reason in _shadowed(machine, state, choices):
                 if transition.guard and transition is choices.transitions[-1]:
@@ -63,7 +63,7 @@ def _shadowed(machine: Machine, state: State, choices: Choices) -> Iterator[tupl
     lowest: dict[str, tuple[Transition, int]] = {}
     for transition in choices.transitions:
         guard = transition.guard
-        if is_damaged(transition.at):
+        if is_unsure_map(transition.at):
             continue
         if certain:
             yield transition, *certain

@@ -10,7 +10,7 @@ from smllm_core.model.graph import components, reachable, reverse
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, State, Transition, Visits
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.doubts import ways_out_in_doubt
+from smllm_core.rules.lints.unsure import has_unsure_ways
 from smllm_core.wording import quoted
 
 # All searches together may look at each transition this often, which keeps the lint linear. Past it, it is silent.
@@ -101,7 +101,7 @@ class _Ways:
         reached = self._machine.reachable_states
         if reached is None or counted not in reached:
             return False
-        return not self._may_return(counted, held_back) and counted not in self._leading_to_doubt
+        return not self._may_return(counted, held_back) and counted not in self._leading_to_unsure
 
     def _may_return(self, start: str, held_back: Transition) -> bool:
         seen, pending = {start}, [start]
@@ -128,7 +128,7 @@ class _Ways:
         }
 
     @cached_property
-    def _leading_to_doubt(self) -> set[str]:
+    def _leading_to_unsure(self) -> set[str]:
         machine = self._machine
-        in_doubt = (name for name, state in machine.states.items() if ways_out_in_doubt(machine, state))
-        return reachable(reverse(machine.graph), in_doubt)
+        unsure = (name for name, state in machine.states.items() if has_unsure_ways(machine, state))
+        return reachable(reverse(machine.graph), unsure)

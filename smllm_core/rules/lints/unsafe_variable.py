@@ -11,7 +11,7 @@ from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Param, Text
 from smllm_core.model.variables import ALL_EVENTS, Origin, Variables
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.doubts import is_damaged, scripts_with_variables
+from smllm_core.rules.lints.unsure import is_unsure_map, scripts_with_variables
 from smllm_core.syntax.source import Span
 from smllm_core.wording import quoted
 
@@ -120,7 +120,12 @@ class _FreeText:
 
 
 def _takes_any_text(param: Param) -> bool:
-    if param.enum or param.pattern or is_damaged(param.at) or any(map(param.at.unsure, ("enum", "pattern", "schema"))):
+    if (
+        param.enum
+        or param.pattern
+        or is_unsure_map(param.at)
+        or any(map(param.at.unsure, ("enum", "pattern", "schema")))
+    ):
         return False
     if param.type and param.type.value not in ("string", "json"):
         return False

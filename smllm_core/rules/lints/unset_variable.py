@@ -8,12 +8,12 @@ from smllm_core.edit.edits import replace_parts, suggestion
 from smllm_core.embedded.script import Expansion, Script
 from smllm_core.findings import Edit, Finding
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Command, SetRef, Unread
+from smllm_core.model.parts import Command, SetRef, UnknownPart
 from smllm_core.model.variables import FOR_ACTIONS, FOR_ALL, PARAM_PREFIX, Variables
 from smllm_core.model.words import param_variable
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.doubts import is_damaged, scripts_with_variables
 from smllm_core.rules.lints.misspelt_event import misspelt_events
+from smllm_core.rules.lints.unsure import is_unsure_map, scripts_with_variables
 from smllm_core.syntax.source import Span
 from smllm_core.wording import Speller, listed, quoted
 
@@ -74,7 +74,7 @@ def _needed(script: Script) -> dict[str, list[Expansion]]:
     return needed
 
 
-def _events_in_doubt(machine: Machine) -> Iterator[str]:
+def _unsure_events(machine: Machine) -> Iterator[str]:
     """The events that a mistake may have robbed of a param."""
     handled = machine.handled_events
     yield from (event for event in handled if machine.declaration_unsure(event, "params", "properties"))
@@ -83,14 +83,14 @@ def _events_in_doubt(machine: Machine) -> Iterator[str]:
 
 class _Known:
     def __init__(self, machine: Machine) -> None:
-        self._machine, self._variables = machine, Variables(machine, _events_in_doubt(machine))
+        self._machine, self._variables = machine, Variables(machine, _unsure_events(machine))
 
     def may_be_set(self, command: Command, name: str) -> bool:
         if not name.startswith(PARAM_PREFIX):
             return name in FOR_ALL or (name in FOR_ACTIONS and not command.is_guard)
         if self._variables.is_set(command, name) or self._machine.ref_unsure or name in self._maybe_meant:
             return True
-        return self._variables.is_in_doubt(command)
+        return self._variables.is_unsure(command)
 
     def run_on_from(self, command: Command, name: str) -> str | None:
         """The variable that runs into the text after it, as in `$SMLLM_REF_notes`."""
@@ -145,9 +145,9 @@ class _Known:
         for state in machine.states.values():
             for event_at in state.at.under("meta", "paramDescriptions"):
                 names.update(at.name for at in event_at.children() if machine.lacks_param(event_at.name, at.name))
-        unread = any(isinstance(action, Unread) for action in machine.actions)
+        unread = any(isinstance(action, UnknownPart) for action in machine.actions)
         misplaced = not machine.ref_events and any(isinstance(action, SetRef) for action in machine.actions)
-        if unread or misplaced or any(is_damaged(link.at) for link in machine.transitions):
+        if unread or misplaced or any(is_unsure_map(link.at) for link in machine.transitions):
             names.add(machine.ref.param)
         return set(map(param_variable, names))
 

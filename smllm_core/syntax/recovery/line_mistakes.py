@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from smllm_core.syntax.recovery.dropped import ANY_COLUMN
 from smllm_core.syntax.recovery.guess import Drop, Guess, Splice
-from smllm_core.syntax.recovery.holes import ANY_COLUMN
 from smllm_core.syntax.recovery.outline import QUOTED, Line, Outline
 from smllm_core.syntax.source import Span
 from smllm_core.wording import quoted

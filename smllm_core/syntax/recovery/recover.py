@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from smllm_core.syntax.recovery import indentation, line_mistakes, value_mistakes
+from smllm_core.syntax.recovery.dropped import ANY_COLUMN, Dropped
 from smllm_core.syntax.recovery.guess import CLEAN, MARGIN, Drop, Guess, Splice, Trials
-from smllm_core.syntax.recovery.holes import ANY_COLUMN, Hole
 from smllm_core.syntax.recovery.outline import CLOSERS, Line, Outline
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Mend, Problem
@@ -23,7 +23,7 @@ class Cut(NamedTuple):
     """An edit that keeps every offset, and what it takes out."""
 
     edit: Splice
-    hole: Hole | None = None
+    dropped: Dropped | None = None
 
 
 def recover(text: str, refusal: BadSyntax) -> tuple[Problem, Cut | None]:
@@ -65,7 +65,7 @@ def cut_the_rest(text: str, offset: int) -> Cut:
         line = outline.at(offset)
         entry = [line, *outline.parents(line)][-2:][0]
         start, right = min(entry.start, offset), ANY_COLUMN if entry is line else entry.indent
-    return _blank(start, len(text), Hole(Span(start, len(text)), 0, right))
+    return _blank(start, len(text), Dropped(Span(start, len(text)), 0, right))
 
 
 def _unexplained(text: str, offset: int) -> Problem:
@@ -190,7 +190,7 @@ def _closing_cut(line: Line) -> Iterator[Cut]:
     if cut and any(token[0] == ":" for token in line.tokens):  # else it may be text that starts with a bracket
         start, closers = cut
         edit = Splice(start, line.end, closers.rjust(line.value.end - start).ljust(line.end - start))
-        yield Cut(edit, Hole(Span(start + 1, line.value.end)))
+        yield Cut(edit, Dropped(Span(start + 1, line.value.end)))
 
 
 def _value_cuts(outline: Outline, line: Line, here: Line) -> Iterator[Cut]:
@@ -198,22 +198,24 @@ def _value_cuts(outline: Outline, line: Line, here: Line) -> Iterator[Cut]:
     if line.key or line.dashes:
         for last in _last_lines(outline, line, outline.last_child(line, line.column), here):
             start = line.value.start if line.tokens or last is line else outline[line.index + 1].first
-            hole = Hole(Span(start, max(start, last.value.end)))
-            yield _blank(line.after_head, last.end, hole)
+            dropped = Dropped(Span(start, max(start, last.value.end)))
+            yield _blank(line.after_head, last.end, dropped)
             if last.end - line.after_head > 1:  # inside brackets, the entry needs its comma
-                yield Cut(Splice(line.after_head, last.end, " ,".ljust(last.end - line.after_head, "\n")), hole)
+                yield Cut(Splice(line.after_head, last.end, " ,".ljust(last.end - line.after_head, "\n")), dropped)
 
 
 def _line_cuts(outline: Outline, drop: Drop) -> Iterator[Cut]:
     first = drop.first
     for last in _last_lines(outline, first, drop.last, outline.last_child(drop.last, first.indent)):
-        yield _blank(first.start, last.end, Hole(Span(first.first, max(first.first, last.end)), drop.left, drop.right))
+        yield _blank(
+            first.start, last.end, Dropped(Span(first.first, max(first.first, last.end)), drop.left, drop.right)
+        )
 
 
 def _last_lines(outline: Outline, line: Line, last: Line, further: Line) -> list[Line]:
     return outline.endings(line, last) + [further] * (further.index > last.index)
 
 
-def _blank(start: int, end: int, hole: Hole) -> Cut:
+def _blank(start: int, end: int, dropped: Dropped) -> Cut:
     # Line feeds, because spaces could become part of a block scalar.
-    return Cut(Splice(start, end, "\n" * (end - start)), hole)
+    return Cut(Splice(start, end, "\n" * (end - start)), dropped)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from yaml import events
 
-from smllm_core.syntax.recovery.holes import GAP, Hole, Holes
+from smllm_core.syntax.recovery.dropped import GAP, DropMarker, Dropped
 from smllm_core.syntax.source import Source, Span
 from smllm_core.syntax.tree import (
     Alias,
@@ -53,13 +53,13 @@ class _Anchored(NamedTuple):
 class Builder:
     """Builds one document. It recurses, but never deeper than the limit on nesting."""
 
-    def __init__(self, source: Source, text: str, holes: list[Hole]) -> None:
-        """`text` is the source's text without the holes, at the same offsets."""
+    def __init__(self, source: Source, text: str, drops: list[Dropped]) -> None:
+        """`text` is the source's text without what was dropped, at the same offsets."""
         self._document = Document(source)
         self._text = text
         self._events = runtime_events(text)
-        self._holes = Holes(text, holes) if holes else None
-        self._lost_anchors = set(_ANCHOR.findall(source.text)) - set(_ANCHOR.findall(text)) if holes else set()
+        self._drops = DropMarker(text, drops) if drops else None
+        self._lost_anchors = set(_ANCHOR.findall(source.text)) - set(_ANCHOR.findall(text)) if drops else set()
         self._anchored: dict[str, _Anchored | None] = {}  # None until the node is complete
         self._values: dict[str, Value] = {}
         self._nodes = 0
@@ -75,7 +75,7 @@ class Builder:
             next(self._events)
             if type(second := next(self._events)) is events.DocumentStartEvent:
                 self._second_document(second)
-            if not self._holes:  # they may have held anchors
+            if not self._drops:  # they may have held anchors
                 self._check_alias_ratio()
         self._document.nodes = self._nodes
         return self._document
@@ -137,8 +137,8 @@ class Builder:
         while type(event := next(self._events)) not in _ENDS:
             sequence.items.append(self._node(event, level))
         sequence.end = event.end_mark.index if sequence.flow else sequence.items[-1].end
-        if self._holes:
-            self._holes.mark(sequence, event.start_mark.index)
+        if self._drops:
+            self._drops.mark(sequence, event.start_mark.index)
         return sequence
 
     def _mapping(self, mapping: Mapping, level: int) -> Node:
@@ -163,10 +163,10 @@ class Builder:
                 entries[name.text] = Entry(name, value)
         if mapping.flow and self._text[mapping.start] == "{":  # `[a: b]` holds a map without braces
             mapping.end = event.end_mark.index
-        if self._holes:
-            self._holes.mark(mapping, event.start_mark.index)
+        if self._drops:
+            self._drops.mark(mapping, event.start_mark.index)
         for merged in merges:
-            self._merge(mapping, self._holes.value(merged) if self._holes else merged, None)
+            self._merge(mapping, self._drops.value(merged) if self._drops else merged, None)
         # Such as `{{ name }}`, which was never meant as a map.
         return Unknown(*mapping.span) if bad_key and mapping.flow and not entries else mapping
 

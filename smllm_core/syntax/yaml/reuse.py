@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from smllm_core.syntax.recovery.holes import Hole
+from smllm_core.syntax.recovery.dropped import Dropped
 from smllm_core.syntax.source import Source, Span
 from smllm_core.syntax.tree import Document, Entry, Mapping, Node, Scalar, Sequence
 from smllm_core.syntax.yaml.builder import MOST_NODES, Builder
@@ -29,18 +29,19 @@ class _Stretch(NamedTuple):
         return Span(self.entries[0].key.start + self.shift, self.after.key.end + self.shift)
 
 
-def rebuild(old: Document, source: Source, text: str, holes: list[Hole]) -> Document | None:
-    """What `Builder` would give, or None where there is any doubt."""
+def rebuild(old: Document, source: Source, text: str, drops: list[Dropped]) -> Document | None:
+    """What `Builder` would give, or None where it cannot be sure."""
     if old.problems or old.anchors or old.tags or not (section := _section(old)):
         return None
     if any(mark in whole for whole in (f"\n{old.source.text}", f"\n{text}") for mark in _FAR_REACHING):
         return None
-    stretches = [each for each in _stretches(old.source.text, text, section) if _is_clear_of(holes, each.span)]
+    stretches = [each for each in _stretches(old.source.text, text, section) if _is_clear_of(drops, each.span)]
     rest = _blanked(text, stretches)
-    if rest is text or (holes and "*" in rest):  # Whether an alias lost its anchor to a hole depends on all the text.
+    # Whether an alias lost its anchor with dropped text depends on all the text.
+    if rest is text or (drops and "*" in rest):
         return None
     try:
-        new = Builder(source, rest, holes).build()
+        new = Builder(source, rest, drops).build()
     except (BadSyntax, PastLimit):
         return None
     new.nodes += old.nodes
@@ -74,8 +75,8 @@ def _column(text: str, node: Node) -> int:
     return node.start - text.rfind("\n", 0, node.start) - 1
 
 
-def _is_clear_of(holes: list[Hole], span: Span) -> bool:
-    return all(hole.span.end < span.start or span.end < hole.span.start for hole in holes)
+def _is_clear_of(drops: list[Dropped], span: Span) -> bool:
+    return all(dropped.span.end < span.start or span.end < dropped.span.start for dropped in drops)
 
 
 def _blanked(text: str, stretches: list[_Stretch]) -> str:

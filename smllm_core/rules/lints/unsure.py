@@ -12,27 +12,27 @@ from smllm_core.shape.shapes import Record
 from smllm_core.syntax.tree import Mapping
 
 
-def is_damaged(place: Place[Any]) -> bool:
+def is_unsure_map(place: Place[Any]) -> bool:
     """Whether a map is unreadable, has lost an entry, or has a key that does not belong in it."""
     node, shape = place.node, place.shape
     has_stray = isinstance(node, Mapping) and isinstance(shape, Record) and not node.entries.keys() <= shape.keys.keys()
     return has_stray or place.unsure()
 
 
-def events_in_doubt(machine: Machine, state: State) -> bool:
+def has_unsure_events(machine: Machine, state: State) -> bool:
     """Whether the state may be meant to handle more events than it does."""
-    if state.name in machine.broken_states or is_damaged(state.at) or state.at.unsure("on"):
+    if state.name in machine.partial_states or is_unsure_map(state.at) or state.at.unsure("on"):
         return True
     on = state.at.get("on")
     return on is not None and len(on.value) > len(state.on)
 
 
-def ways_out_in_doubt(machine: Machine, state: State) -> bool:
+def has_unsure_ways(machine: Machine, state: State) -> bool:
     """Whether the state may be meant to lead somewhere else than it does."""
-    if events_in_doubt(machine, state) or state.ways_out_unsure:
+    if has_unsure_events(machine, state) or state.ways_out_unsure:
         return True
     return any(
-        is_damaged(transition.at)
+        is_unsure_map(transition.at)
         or (transition.target.value not in machine.states if transition.target else transition.reenter)
         or (transition.guard and transition is choices.transitions[-1])
         for choices in state.choices()
