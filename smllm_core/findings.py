@@ -35,6 +35,19 @@ class Related(NamedTuple):
     location: Location
     message: str
 
+    @property
+    def marked(self) -> bool:
+        return isinstance(self, Marked)
+
+
+class Marked(Related):
+    """A related place that an editor marks too, such as the typo. Its message stands alone.
+
+    It is a subclass, not a field, because programs may unpack a `Related` as a pair.
+    """
+
+    __slots__ = ()
+
 
 class Edit(NamedTuple):
     """Replace a span of the finding's own file."""

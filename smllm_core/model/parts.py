@@ -6,12 +6,17 @@ An optional field is None when it is absent, and also when it could not be read:
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
 from smllm_core.shape.place import Place
 
+if TYPE_CHECKING:
+    from smllm_core.embedded.comparisons import Comparison
+
 Text = Place[str]
 Phase = Literal["guard", "exit", "transition", "entry"]
+_SHELLS = (["sh", "-c"], ["bash", "-c"])
 
 
 def text_of(place: Text | None) -> str | None:
@@ -46,6 +51,22 @@ class Command:
 
     def texts(self) -> list[Text]:
         return [self.script] if self.script else self.arguments.value if self.arguments else []
+
+    @cached_property
+    def line(self) -> str:
+        """Its `run` on one line: a list joined by spaces, and white space collapsed."""
+        return " ".join(word for text in self.texts() for word in text.value.split())
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """What a guard compares, if it does nothing else."""
+        words = [text.value for text in self.texts()]
+        script = words[0] if self.script else words[2] if len(words) == 3 and words[:2] in _SHELLS else ""
+        if not (self.is_guard and "SMLLM_" in script):
+            return None
+        from smllm_core.embedded.comparisons import comparison_in
+
+        return comparison_in(script)
 
 
 class SetRef:

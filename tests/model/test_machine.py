@@ -30,5 +30,6 @@ def test_parts_know_their_owners(project):
 @pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.name)
 def test_a_machine_means_the_same_in_every_layout(path):
     text = path.read_text("utf-8")
-    assert all(meaning(path, form(text)) == meaning(path, text) for form in FORMS.values())
+    for form in ("windows", "flow", "flow in lines"):
+        assert meaning(path, FORMS[form](text)) == meaning(path, text)
     assert meaning(path, text.replace("type: final", "type: atomic")) != meaning(path, text)

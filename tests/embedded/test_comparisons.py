@@ -1,0 +1,44 @@
+"""Guards that only compare a param, held to what `sh` says of them."""
+
+import itertools
+import subprocess
+
+import pytest
+
+from smllm_core.embedded.comparisons import comparison_in
+
+V = "SMLLM_PARAM_V"
+SIDES = [f'"${V}"', f"${V}", f'"${{{V}}}"', f'"${{{V}:-a}}"', f"${{{V}-a}}", f'"x${V}"']
+TESTS = ["{} = a", "'a' != {}", '{} = "a b"', '{} != ""', "{} = xa", "-z {}", "-n {}", "! {} = a", "! -z {}"]
+SCRIPTS = [
+    form.format(test.format(side)) for form, test, side in itertools.product(["[ {} ]", "test {}"], TESTS, SIDES)
+]
+
+
+@pytest.mark.parametrize("value", [None, "", "a", "b", "a b"])
+def test_a_comparison_ends_as_in_the_shell(value):
+    lines = "\n".join(f"{script}; echo $?" for script in SCRIPTS)
+    env = {} if value is None else {V: value}
+    statuses = subprocess.run(["/bin/sh", "-c", lines], env=env, capture_output=True, text=True).stdout.split()
+    expected = {script: status == "0" for script, status in zip(SCRIPTS, statuses, strict=True)}
+    assert {script: comparison_in(script).passes(value) for script in SCRIPTS} == expected
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f'[ "${V}" = a ] && make',
+        f'[ "${V}" = a ]; make',
+        f'test "${V}" = a\nmake',
+        f'[ "${V}" = "$HOME" ]',
+        f'[ "${V}" = "$(cat f)" ]',
+        f'[ "${V}" = a* ]',
+        f"[ '${V}' = a ]",
+        f'[ -f "${V}" ]',
+        f'[ "${V}" -gt 3 ]',
+        '[ "$SMLLM_REF" = a ]',
+        f'grep -n "${V}"',
+    ],
+)
+def test_any_other_script_is_none(script):
+    assert comparison_in(script) is None
