@@ -32,4 +32,4 @@ def test_a_machine_means_the_same_in_every_layout(path):
     text = path.read_text("utf-8")
     for form in ("windows", "flow", "flow in lines"):
         assert meaning(path, FORMS[form](text)) == meaning(path, text)
-    assert meaning(path, text.replace("type: final", "type: atomic")) != meaning(path, text)
+    assert meaning(path, text.replace("description", "descriptions", 1)) != meaning(path, text)
