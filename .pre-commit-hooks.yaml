@@ -1,9 +1,9 @@
 # A machine can break through any file that it names, and pre-commit never passes a deleted one.
-# So the hook takes no file names, and checks the whole repository on each commit.
+# So the hook takes no file names, and checks all that each commit will hold.
 - id: smllm-validate
   name: smllm validate
   description: Check smllm machines, their prompts and schemas, and their configs
-  entry: smllm-lint validate --format text .
+  entry: smllm-lint validate --staged --warnings --format text .
   language: python
   pass_filenames: false
   always_run: true
@@ -13,7 +13,7 @@
 - id: smllm-fix
   name: smllm fix
   description: Make the safe fixes in smllm machines, then check them as smllm-validate does
-  entry: smllm-lint validate --fix --format text .
+  entry: smllm-lint validate --fix --staged --warnings --format text .
   language: python
   pass_filenames: false
   always_run: true

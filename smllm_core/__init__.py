@@ -9,12 +9,14 @@ __all__ = [
     "Fix",
     "Level",
     "Location",
+    "NoWayError",
     "Position",
     "Related",
     "Reply",
     "Report",
     "Simulation",
     "Span",
+    "UnknownStateError",
     "__version__",
     "check_file",
     "check_project",
@@ -23,7 +25,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from smllm_core.api.checking import check_file, check_project, check_text
-    from smllm_core.api.simulation import Reply, Simulation
+    from smllm_core.api.simulation import NoWayError, Reply, Simulation, UnknownStateError
     from smllm_core.findings import Edit, Finding, Fix, Level, Location, Related
     from smllm_core.report.report import Report
     from smllm_core.syntax.source import Position, Span
@@ -33,7 +35,7 @@ else:
         "api.checking": ("check_file", "check_project", "check_text"),
         "findings": ("Edit", "Finding", "Fix", "Level", "Location", "Related"),
         "report.report": ("Report",),
-        "api.simulation": ("Reply", "Simulation"),
+        "api.simulation": ("NoWayError", "Reply", "Simulation", "UnknownStateError"),
         "syntax.source": ("Position", "Span"),
         "version": ("__version__",),
     }

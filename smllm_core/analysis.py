@@ -20,6 +20,7 @@ from smllm_core.shape.machine import MACHINE
 from smllm_core.syntax.parser import parse
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Document, Problem
+from smllm_core.wording import quoted
 
 
 class Analysis(NamedTuple):
@@ -71,9 +72,8 @@ def analyse_file(path: Path, files: Files, earlier: Document | None = None) -> A
 
 def unreadable(path: Path, why: Unreadable) -> Analysis:
     source = Source(path, "")
-    return Analysis(
-        Document(source), [Finding.of("error", UNREADABLE_MACHINE, f"the file {why.reason}", Location(source))]
-    )
+    message = f"the file {quoted(path.name)} {why.reason}"
+    return Analysis(Document(source), [Finding.of("error", UNREADABLE_MACHINE, message, Location(source))])
 
 
 def _with_suggestions_only(finding: Finding) -> Finding:

@@ -1,15 +1,17 @@
-"""The only way in which a check sees the disk."""
+"""How a check reads the disk."""
 
 import codecs
 import os
 import stat
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from smllm_core.syntax.source import Source
 from smllm_core.wording import Speller
 
+T = TypeVar("T")
 MAX_BYTES = 8 * 2**20
 # In double quotes, YAML has made a tab of the `\t` in `prompts\triage.md`.
 _FROM_WINDOWS = str.maketrans(
@@ -24,9 +26,37 @@ class Unreadable(NamedTuple):
 
     reason: str
     missing: bool = False
+    cause: str = ""
+    """The reason in the runtime's words, where it has some."""
 
 
 TOO_LARGE = Unreadable("is larger than the limit of 8 MiB; make it smaller")
+MISSING = Unreadable("does not exist; create it, or correct the path", True, "not found")
+A_FOLDER = Unreadable("is a folder; name a regular file", cause="is a directory")
+_NOT_TEXT = "it isn't UTF-8 text"
+
+
+class Disk:
+    """Where files come from: the file system, or what stands in for it."""
+
+    def read(self, path: Path) -> Source | Unreadable:
+        return _read(path)
+
+    def names(self, folder: Path) -> list[str]:
+        try:
+            return os.listdir(folder)
+        except (OSError, ValueError):
+            return []
+
+    def is_folder(self, path: Path) -> bool:
+        return os.path.isdir(path)
+
+    def is_executable(self, path: Path) -> bool:
+        return os.path.isfile(path) and os.access(path, os.X_OK)
+
+    def below(self, folder: Path) -> Iterable[Path] | None:
+        """All files below the folder, if they are known without a search."""
+        return None
 
 
 class Files:
@@ -37,22 +67,23 @@ class Files:
     an editor may know a file by the other end of a symlink.
     """
 
-    def __init__(self, buffers: Mapping[Path, str | bytes] | None = None) -> None:
+    def __init__(self, buffers: Mapping[Path, str | bytes] | None = None, disk: Disk | None = None) -> None:
+        self.disk = disk or Disk()
         self.seen: set[Path] = set()
         self.real: dict[Path, Path] = {}
         self._buffers = buffers or {}
         self._texts: dict[Path, Source | Unreadable] = {}
         self._names: dict[Path, frozenset[str]] = {}
-        self._chosen: dict[tuple[Path, Callable[[str], bool]], frozenset[str]] = {}
         self._folders: dict[Path, bool] = {}
-        self._spellers: dict[Path, Speller] = {}
+        self._executables: dict[Path, bool] = {}
+        self._derived: dict[tuple[object, Path], object] = {}
 
     def read(self, path: Path) -> Source | Unreadable:
         path = self._note(path)
         if path not in self._texts:
             buffer = self._buffers.get(path, self._buffers.get(self.real.get(path, path)))
             if buffer is None:
-                self._texts[path] = _read(path)
+                self._texts[path] = self.disk.read(path)
             else:
                 self._texts[path] = from_text(path, buffer) if isinstance(buffer, str) else from_bytes(path, buffer)
         return self._texts[path]
@@ -61,28 +92,29 @@ class Files:
         """What a folder holds; nothing when it cannot be listed."""
         folder = self._note(folder)
         if folder not in self._names:
-            try:
-                on_disk = os.listdir(folder)
-            except (OSError, ValueError):
-                on_disk = []
-            self._names[folder] = frozenset([*on_disk, *(p.name for p in self._buffers if p.parent == folder)])
+            unsaved = (path.name for path in self._buffers if path.parent == folder)
+            self._names[folder] = frozenset([*self.disk.names(folder), *unsaved])
         return self._names[folder]
 
-    def names_where(self, folder: Path, test: Callable[[str], bool]) -> frozenset[str]:
-        """Kept for each test, because all the machines in a folder ask the same."""
-        if (folder, test) not in self._chosen:
-            self._chosen[folder, test] = frozenset(filter(test, self.names(folder)))
-        return self._chosen[folder, test]
+    def derived(self, make: Callable[[Path, "Files"], T], path: Path) -> T:
+        """What is worked out from a file or a folder, once for all the machines that ask."""
+        if (make, path) not in self._derived:
+            self._derived[make, path] = make(path, self)
+        return cast(T, self._derived[make, path])
 
     def speller(self, folder: Path) -> Speller:
-        if folder not in self._spellers:
-            self._spellers[folder] = Speller(sorted(self.names(folder)), likeness=0.85)  # They all end alike.
-        return self._spellers[folder]
+        return self.derived(_speller, folder)
+
+    def is_executable(self, path: Path) -> bool:
+        path = self._note(path)
+        if path not in self._executables:
+            self._executables[path] = self.disk.is_executable(path)
+        return self._executables[path]
 
     def is_folder(self, path: Path) -> bool:
         path = self._note(path)
         if path not in self._folders:
-            self._folders[path] = os.path.isdir(path)
+            self._folders[path] = self.disk.is_folder(path)
         return self._folders[path]
 
     def agrees_with(self, later: "Files") -> bool:
@@ -91,6 +123,7 @@ class Files:
             all(_content(found) == _content(later.read(path)) for path, found in self._texts.items())
             and all(names == later.names(folder) for folder, names in self._names.items())
             and all(is_folder == later.is_folder(path) for path, is_folder in self._folders.items())
+            and all(runs == later.is_executable(path) for path, runs in self._executables.items())
         )
 
     def _note(self, path: Path) -> Path:
@@ -110,6 +143,14 @@ class Folder(NamedTuple):
 
     def read(self, relative: str) -> Source | Unreadable:
         return self.files.read(self.path / relative)
+
+    def read_prompt(self, relative: str) -> Source | Unreadable:
+        """The path goes to the system as it is written. Outside Windows, `gone/../p.md` needs the folder `gone`."""
+        if ".." in relative and sys.platform != "win32":
+            left = (path.parent for path in (Path(relative), *Path(relative).parents) if path.name == "..")
+            if not all(self.files.is_folder(self.path / folder) for folder in left):
+                return MISSING
+        return self.read(relative)
 
     def has_folder(self, relative: str) -> bool:
         return self.files.is_folder(self.path / relative)
@@ -151,11 +192,17 @@ def from_bytes(path: Path, data: bytes) -> Source | Unreadable:
         return Source(path, data.decode())
     except UnicodeDecodeError as error:
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return Unreadable("is UTF-16, which smllm does not read; save it as UTF-8")
+            return Unreadable("is UTF-16, which smllm does not read; save it as UTF-8", cause=_NOT_TEXT)
         if b"\0" in data:
-            return Unreadable("is binary, not UTF-8 text; check that it is the right file")
+            return Unreadable("is binary, not UTF-8 text; check that it is the right file", cause=_NOT_TEXT)
         line = data.count(b"\n", 0, error.start) + 1
-        return Unreadable(f"is not UTF-8 (byte 0x{data[error.start]:02X} on line {line}); save it as UTF-8")
+        return Unreadable(
+            f"is not UTF-8 (byte 0x{data[error.start]:02X} on line {line}); save it as UTF-8", cause=_NOT_TEXT
+        )
+
+
+def _speller(folder: Path, files: Files) -> Speller:
+    return Speller(sorted(files.names(folder)), likeness=0.85)  # They all end alike.
 
 
 def _content(found: Source | Unreadable) -> tuple[object, ...]:
@@ -166,14 +213,18 @@ def _read(path: Path) -> Source | Unreadable:
     try:
         # Opening a pipe would wait for a writer, and a device may never end.
         mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            return A_FOLDER
         if not stat.S_ISREG(mode):
-            kind = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
-            return Unreadable(f"is {kind}; name a regular file")
+            return Unreadable("is a pipe or a device; name a regular file")
         with path.open("rb") as file:
             return from_bytes(path, file.read(MAX_BYTES + 1))
-    except (FileNotFoundError, NotADirectoryError):
-        return Unreadable("does not exist; create it, or correct the path", missing=True)
+    except FileNotFoundError:
+        return MISSING
+    except NotADirectoryError:
+        return MISSING._replace(cause="not a directory")
     except OSError as error:
-        return Unreadable(f"cannot be opened ({(error.strerror or 'no reason given').lower()})")
+        cause = (error.strerror or "no reason given").lower()
+        return Unreadable(f"cannot be opened ({cause})", cause=cause)
     except ValueError:
         return Unreadable("has a character in its name that no path can hold; correct the path")

@@ -110,6 +110,13 @@ class Finding(NamedTuple):
         return f"{self.path}: {self.message}" if self.path else self.message
 
 
+class HasErrors(Exception):
+    """A machine cannot be used, for the errors among these findings."""
+
+    def __init__(self, findings: list[Finding]) -> None:
+        self.findings = findings
+
+
 def ordered(findings: Iterable[Finding]) -> list[Finding]:
     """By file, then line (none first), with exact duplicates once."""
     unique: dict[tuple[str, int, str, str, str], Finding] = {}

@@ -6,11 +6,8 @@ from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from functools import partial
 from typing import Any, NoReturn
 
+from smllm_core.usage import UsageError
 from smllm_core.wording import Speller, quoted
-
-
-class UsageError(Exception):
-    """The call cannot be carried out. The message says why, then after `; ` what to do."""
 
 
 class Parser(ArgumentParser):

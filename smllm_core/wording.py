@@ -25,6 +25,10 @@ def listed(words: Collection[str], last: str = "and") -> str:
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
 def folded(word: str) -> str:
     """The word without what people vary freely: letter case and width, `_` and `-`."""
     if not word.isascii():

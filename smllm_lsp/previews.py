@@ -13,7 +13,7 @@ from smllm_core.model.parts import Choices, Command, State, Transition
 from smllm_core.syntax.source import LINE_END
 from smllm_lsp.markup import Markup, first_lines
 
-_SEARCH_LIMIT = 2_000
+_SEARCH_LIMIT = 20_000
 _PROMPT_LINES = 14
 _EVENT_LINES = 20
 _MOST_STEPS = 8

@@ -31,10 +31,21 @@ class Reply:
     completed: bool
     not_run: tuple[str, ...]
     """The command actions that a real run would have started."""
+    unused_guards: tuple[bool, ...] = ()
+    """The end of the given `guards`, for which the step had no command guard left."""
+    unused_actions: tuple[bool, ...] = ()
 
     @property
     def ok(self) -> bool:
         return self.error is None
+
+
+class UnknownStateError(LookupError):
+    """The machine has no state of this name."""
+
+
+class NoWayError(LookupError):
+    """The state exists, but no way to it was found."""
 
 
 class Simulation:
@@ -65,37 +76,51 @@ class Simulation:
         """The block that the agent reads where the session stands: the prompts and the events."""
         return view(alone(self._machine), self._session, self._real or DryRun()).text
 
-    def fire(self, event: str, params: Mapping[str, object] | None = None, *, guards: Iterable[bool] = ()) -> Reply:
+    def fire(
+        self,
+        event: str,
+        params: Mapping[str, object] | None = None,
+        *,
+        guards: Iterable[bool] = (),
+        actions: Iterable[bool] = (),
+    ) -> Reply:
         """Fire an event. A param that is not a string is sent as JSON.
 
-        Command guards take their outcomes from `guards` in turn, and pass when none is left.
+        Command guards take their outcomes from `guards` in turn, and command actions from `actions`. They pass when
+        none is left.
         """
-        outcomes = tuple(guards)
-        if any(type(outcome) is not bool for outcome in outcomes):
-            raise TypeError("`guards` takes True for a guard that passes, and False for one that fails")
-        if outcomes and self._real:
-            raise ValueError("with `run=True` the commands decide the guards; drop `guards` or `run`")
+        outcomes = {"guards": tuple(guards), "actions": tuple(actions)}
+        for name, given in outcomes.items():
+            if any(type(outcome) is not bool for outcome in given):
+                raise TypeError(f"`{name}` takes True for a command that passes, and False for one that fails")
+            if given and self._real:
+                raise ValueError(f"with `run=True` the commands decide the {name}; drop `{name}` or `run`")
         texts = [(name, value if type(value) is str else json.dumps(value)) for name, value in (params or {}).items()]
-        return self._play(Step(event, texts, outcomes), self._real)
+        return self._play(Step(event, texts, **outcomes), self._real)
 
     def go_to(self, state: str) -> list[Reply]:
         """Start afresh, and play a shortest way to the state without running a command.
 
-        Raises `LookupError`, with the reason, when none is found.
+        Raises `UnknownStateError` or `NoWayError`, with the reason. Both are kinds of `LookupError`.
         """
+        if state not in self._machine.states:
+            meant = self._machine.state_speller.nearest(state)
+            raise UnknownStateError(f"the machine has no state {state}" + (f"; did you mean {meant}?" if meant else ""))
         way = find_way(self._machine, state)
         if isinstance(way, NoWay):
-            raise LookupError(way.reason)
+            raise NoWayError(way.reason)
         self._session = SIMULATED_SESSION
         return [self._play(step, None) for step in way.steps]
 
     def _play(self, step: Step, world: World | None) -> Reply:
         turn = play(self._machine, self._session, step, world)
-        self._session, instance = turn.reply.session, turn.reply.instance
+        self._session = turn.reply.session
         return Reply(
             text=turn.reply.text,
             error=turn.reply.error,
-            state=instance.state if instance else None,
-            completed=instance is not None and instance.status == "completed",
+            state=turn.reply.state,
+            completed=turn.reply.completed,
             not_run=tuple(turn.not_run),
+            unused_guards=tuple(map(bool, step.guards))[len(turn.step.guards) :],
+            unused_actions=tuple(map(bool, step.actions))[len(turn.step.actions) :],
         )

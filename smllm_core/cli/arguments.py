@@ -4,8 +4,24 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+from smllm_core.files import Files
+from smllm_core.project.discovery import NoConfig, configs_in_use
+from smllm_core.usage import UsageError
+
+STDIN = "-"
+STDIN_NAME = "<stdin>"
+
 
 def named_config(options: Namespace) -> Path | None:
     """The config that `--config` or `SMLLM_CONFIG` asks for."""
     name = (os.environ.get("SMLLM_CONFIG") or None) if options.config is None else options.config
     return None if name is None else Path(name)
+
+
+def configs(options: Namespace, files: Files) -> list[Path]:
+    """The one that the call names, or else those that the runtime would load here."""
+    try:
+        return configs_in_use(Path.cwd(), files, named_config(options))
+    except NoConfig as error:
+        is_from_environment = options.config is None and named_config(options)
+        raise UsageError(f"{error}, or unset SMLLM_CONFIG" if is_from_environment else str(error)) from None

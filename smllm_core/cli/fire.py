@@ -1,21 +1,13 @@
 """`fire`: one event on a saved session, with real commands."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 
-from smllm_core.cli.harness import load_setup, resumed, store_errors
-from smllm_core.cli.printing import show, show_json
+from smllm_core.cli.arguments import named_config
 from smllm_core.cli.running import simulator_command
-from smllm_core.engine.params import Params
-from smllm_core.engine.reply import Response
+from smllm_core.cli.streams import note, show, show_json
 from smllm_core.engine.script import parse_param
-from smllm_core.engine.session import Session
-from smllm_core.engine.step import fire
-from smllm_core.program import UsageError
-from smllm_core.sessions import audit
-from smllm_core.sessions.process import RealRun
-from smllm_core.sessions.session_file import Saved
-from smllm_core.sessions.store import SessionFile, random_name
+from smllm_core.sessions.service import Sessions
+from smllm_core.usage import UsageError
 
 EXAMPLES = [
     ("fire --session demo enter --param stateMachine=fix", "start an instance in the session `demo`"),
@@ -41,36 +33,10 @@ def run(options: Namespace) -> int:
         raise UsageError(str(error)) from None
     if options.session is None and options.event != "enter":
         raise UsageError("only `enter` can start a session; add `--session KEY`, with the key from the last reply")
-    with store_errors():
-        reply = _start(options, params) if options.session is None else _continue(options, params)
+    sessions = Sessions(named_config(options), note)
+    reply = sessions.start(params) if options.session is None else sessions.fire(options.session, options.event, params)
     if options.format == "json":
         show_json(reply.as_json())
     else:
         show(reply.text)
     return 0 if reply.ok else 1
-
-
-def _start(options: Namespace, params: Params) -> Response:
-    """Only an accepted `enter` leaves a session behind."""
-    while (file := SessionFile(random_name("sm"))).path.exists():
-        pass
-    saved, reply = _fire(resumed(None, file.key, options), options.event, params)
-    if not reply.ok:
-        return replace(reply, session=Session(None))
-    with file.locked():
-        file.save(saved)
-    return reply
-
-
-def _continue(options: Namespace, params: Params) -> Response:
-    file = SessionFile(options.session)
-    with file.locked():
-        saved, reply = _fire(resumed(file.load(), file.key, options), options.event, params)
-        file.save(saved)
-    return reply
-
-
-def _fire(saved: Saved, event: str, params: Params) -> tuple[Saved, Response]:
-    setup = load_setup(saved, dict(params).get("stateMachine"))
-    reply = fire(setup, saved.session, event, params, RealRun(saved.folder))
-    return saved._replace(session=reply.session, audit=(*saved.audit, audit.entry(saved.session, event, reply))), reply

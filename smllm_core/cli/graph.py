@@ -1,20 +1,24 @@
 """`graph`: machines' states and transitions as text, JSON or a Mermaid diagram."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from smllm_core.cli.arguments import named_config
-from smllm_core.cli.printing import show, show_json
-from smllm_core.cli.running import HasErrors, machine_at, simulator_command
+from smllm_core.cli.arguments import STDIN, named_config
+from smllm_core.cli.running import machine_named, simulator_command
+from smllm_core.cli.streams import show, show_json
 from smllm_core.explore.diagram import diagram
 from smllm_core.files import Files
+from smllm_core.findings import HasErrors
 from smllm_core.model.machine import Machine
-from smllm_core.program import UsageError
+from smllm_core.model.words import is_name
 from smllm_core.project.check import load_project
-from smllm_core.project.discovery import NoConfig, configs_in_use
+from smllm_core.project.discovery import PROJECT_CONFIG, NoConfig, configs_in_use
+from smllm_core.project.layers import Project
 from smllm_core.report.graph_text import graph_text
 from smllm_core.report.mermaid import mermaid
-from smllm_core.report.report import Report
+from smllm_core.usage import UsageError
+from smllm_core.wording import listed, quoted
 
 EXAMPLES = [
     ("graph", "list the states and transitions of the project's machines"),
@@ -24,15 +28,17 @@ EXAMPLES = [
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    parser.usage = "%(prog)s [OPTION ...] [PATH]"
-    add("path", nargs="?", type=Path, metavar="PATH", help="a machine, a .toml config, or a project's folder")
+    parser.usage = "%(prog)s [OPTION ...] [PATH | ID]"
+    what = "a machine (- for standard input), a .toml config, a project's folder, or a configured machine's id"
+    add("target", nargs="?", metavar="PATH", help=what)
     add("--format", choices=("text", "json", "mermaid"), help="the graph's form (default: text)")
     add("--json", dest="format", action="store_const", const="json", help="the same as --format json")
+    add("--mermaid", dest="format", action="store_const", const="mermaid", help="the same as --format mermaid")
 
 
 @simulator_command
 def run(options: Namespace) -> int:
-    diagrams = [diagram(machine) for machine in _machines(options.path, named_config(options))]
+    diagrams = [diagram(machine) for machine in _machines(options.target, named_config(options))]
     if options.format == "json":
         show_json({"machines": [one.as_json() for one in diagrams]})
     else:
@@ -40,18 +46,41 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _machines(path: Path | None, config: Path | None) -> list[Machine]:
-    folder, files = Path.cwd(), Files()
-    if path and path.is_dir():
-        folder, config = path, None
-    elif path and path.suffix == ".toml":
-        config = path
-    elif path:
-        return [machine_at(path)]
+def _machines(target: str | None, config: Path | None) -> list[Machine]:
+    if target is None:
+        return _all_of(_project(Path.cwd(), config))
+    may_be_id = target != STDIN and is_name(target) and not os.path.isfile(target)
+    if may_be_id and (machine := _with_id(target, config)):
+        return [machine]
+    if os.path.isdir(target):
+        return _all_of(_project(Path(target), None))
+    return _all_of(_project(Path.cwd(), Path(target))) if target.endswith(".toml") else [machine_named(target)]
+
+
+def _with_id(id: str, config: Path | None) -> Machine | None:
+    """None leaves the name to a folder: one that is a project itself, or else one that no machine is named after."""
+    is_folder = os.path.isdir(id)
+    if is_folder and os.path.exists(id / PROJECT_CONFIG):
+        return None
+    project = _project(Path.cwd(), config)
+    if id in project.machines:
+        return project.machines[id].machine
+    if is_folder:
+        return None
+    _all_of(project)  # An error may be why it is missing.
+    known = f"give {listed(project.machines, 'or')}, or a path" if project.machines else "give a path"
+    raise UsageError(f"there is no file {quoted(id)}, and no configured machine has that id; {known}")
+
+
+def _project(folder: Path, config: Path | None) -> Project:
+    files = Files()
     try:
-        project = load_project(configs_in_use(folder, files, config), files)
+        return load_project(configs_in_use(folder, files, config), files)
     except NoConfig as error:
         raise UsageError(str(error)) from None
-    if not (report := Report(project.findings)).ok:
-        raise HasErrors(report)
+
+
+def _all_of(project: Project) -> list[Machine]:
+    if any(finding.level == "error" for finding in project.findings):
+        raise HasErrors(project.findings)
     return [used.machine for used in project.machines.values()]

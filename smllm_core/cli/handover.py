@@ -6,7 +6,7 @@ Agent harnesses call the runtime through here, so this module imports next to no
 import os
 import sys
 
-_ALWAYS_OURS = ("validate", "info", "simulate")
+_ALWAYS_OURS = ("validate", "info", "simulate", "test", "diff", "rename")
 _PROBE = "_SMLLM_LSP_PROBE"
 _PROBE_SECONDS = 5
 INTERRUPTED = 130
@@ -38,11 +38,10 @@ def is_probed() -> bool:
 
 
 def _find_runtime() -> str | None:
-    from shutil import which
+    from smllm_core.lookup import on_path
 
-    candidates = dict.fromkeys(which("smllm", path=folder) for folder in os.get_exec_path())
     this = os.path.realpath(sys.argv[0])
-    return next((path for path in candidates if path and os.path.realpath(path) != this and _is_runtime(path)), None)
+    return next((path for path in on_path("smllm") if os.path.realpath(path) != this and _is_runtime(path)), None)
 
 
 def _is_runtime(program: str) -> bool:

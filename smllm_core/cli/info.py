@@ -3,10 +3,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from smllm_core.program import UsageError
 from smllm_core.report.manual import explanation
 from smllm_core.rules.catalogue import RULES, find_rule, no_such_rule
 from smllm_core.shape.json_schema import config_schema, machine_schema
+from smllm_core.usage import UsageError
 from smllm_core.wording import quoted
 
 EXAMPLES = [

@@ -4,13 +4,15 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 
-from smllm_core.cli.printing import show, show_turn
+from smllm_core.cli.printing import show_turn
+from smllm_core.cli.streams import show
 from smllm_core.engine.actions import guard_text
 from smllm_core.engine.offers import Offer, OfferedParam
+from smllm_core.engine.params import Refusal, checked_value
 from smllm_core.engine.script import Step, parse_step
 from smllm_core.engine.text import param_line
 from smllm_core.engine.walk import Walk
-from smllm_core.engine.world import DryRun, World
+from smllm_core.engine.world import DryRun, Launch, World
 from smllm_core.explore.sample_params import sample
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command
@@ -20,14 +22,16 @@ from smllm_core.wording import quoted
 _PASSES = {"": True, "y": True, "yes": True, "pass": True, "n": False, "no": False, "fail": False}
 
 
-def interact(machine: Machine, outcomes: Iterator[bool], real: World | None) -> Walk:
-    """Until the user quits. Guards are asked about once the given `outcomes` are used up."""
+def interact(machine: Machine, guards: Iterator[bool], actions: Iterator[bool], real: World | None) -> Walk:
+    """Until the user quits. Guards are asked about once their given outcomes are used up."""
     with suppress(ImportError):
         import readline  # noqa: F401 (importing it gives `input` line editing)
 
-    def passes(guard: Command) -> bool:
-        given = next(outcomes, None)
-        return _ask_guard(guard) if given is None else given
+    def passes(launch: Launch) -> bool:
+        if not launch.command.is_guard:
+            return next(actions, True)
+        given = next(guards, None)
+        return _ask_guard(launch.command) if given is None else given
 
     walk = Walk(machine)
     try:
@@ -82,14 +86,23 @@ def _show_menu(walk: Walk, offers: list[Offer]) -> None:
 def _ask_params(offer: Offer) -> Iterator[tuple[str, str]]:
     for param in offer.params:
         show(f"  {param_line(param)}")
-        if (value := _ask_param(param)) is not None:
+        # `enter` also takes an instance's id, which need not match the ref's pattern.
+        asked = param._replace(pattern=None) if offer.event == "enter" else param
+        if (value := _ask_param(offer.event, asked)) is not None:
             yield param.name, value
 
 
-def _ask_param(param: OfferedParam) -> str | None:
+def _ask_param(event: str, param: OfferedParam) -> str | None:
+    """A refused value is asked for again, so that those typed before it are kept."""
     default = sample(param) if param.required else None
     hint = " [none]" if not param.required else "" if default is None else f" [{visible(default)}]"
-    return input(f"  {param.name}{hint}: ") or default
+    while (value := input(f"  {param.name}{hint}: ") or default) is not None:
+        try:
+            checked_value(event, param, value, DryRun())
+            break
+        except Refusal as refusal:
+            print(visible(f"  error: {refusal}"))
+    return value
 
 
 def _ask_guard(guard: Command) -> bool:

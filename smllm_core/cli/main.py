@@ -16,8 +16,9 @@ from contextlib import suppress
 from importlib import import_module
 
 from smllm_core.cli.handover import INTERRUPTED, is_probed, split_command
-from smllm_core.program import Parser, UsageError, open_closed_streams
+from smllm_core.program import Parser, open_closed_streams
 from smllm_core.report.visible import visible
+from smllm_core.usage import UsageError
 from smllm_core.version import __version__
 from smllm_core.wording import Speller, listed, quoted
 

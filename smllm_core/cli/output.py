@@ -14,7 +14,7 @@ FORMATS = ("full", "text", "json", "sarif", "github")
 
 
 def print_report(report: Report, levels: Collection[Level], form: str | None = None) -> None:
-    match form or _default_form():
+    match chosen_form(form):
         case "full":
             from smllm_core.report.terminal import print_frames
 
@@ -36,7 +36,7 @@ def print_report(report: Report, levels: Collection[Level], form: str | None = N
 
 
 def progress(form: str | None) -> AbstractContextManager[Track]:
-    watched = (form or _default_form()) == "full" and sys.stderr.isatty()
+    watched = chosen_form(form) == "full" and sys.stderr.isatty()
     return progress_bar() if watched else nullcontext(iter)
 
 
@@ -46,5 +46,5 @@ def _print_pieces(pieces: Iterator[str]) -> None:
     print()
 
 
-def _default_form() -> str:
-    return "full" if sys.stdout.isatty() else "text"
+def chosen_form(asked: str | None) -> str:
+    return asked or ("full" if sys.stdout.isatty() else "text")

@@ -1,22 +1,8 @@
-"""Prints text that holds a machine's own words: byte for byte into a pipe, and without escapes on a terminal."""
+"""Prints the turns of a walk."""
 
-import json
-import re
-import sys
-
+from smllm_core.cli.streams import show
 from smllm_core.engine.text import one_line
 from smllm_core.engine.walk import Turn
-from smllm_core.report.visible import visible
-
-
-def show(text: str) -> None:
-    if sys.stdout.isatty():
-        text = re.sub(r"[^\n\t]+", lambda run: visible(run[0]), text.replace("\r\n", "\n"))
-    print(text, flush=True)
-
-
-def show_json(value: object) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=sys.stdout.isatty()))
 
 
 def show_turn(turn: Turn, written: str) -> None:
@@ -28,7 +14,3 @@ def show_turn(turn: Turn, written: str) -> None:
 
 def show_replay(command: str) -> None:
     show(f"\nTo replay this walk:\n{command}")
-
-
-def note(message: str) -> None:
-    print(f"note: {visible(message)}", file=sys.stderr)

@@ -2,14 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from smllm_core.cli.harness import load_setup, resumed, store_errors
-from smllm_core.cli.printing import note, show
+from smllm_core.cli.arguments import named_config
 from smllm_core.cli.running import simulator_command
-from smllm_core.engine.step import view
-from smllm_core.engine.world import DryRun
+from smllm_core.cli.streams import note, show, show_json
 from smllm_core.report.visible import visible
-from smllm_core.sessions.store import SessionFile
-from smllm_core.wording import quoted
+from smllm_core.sessions.service import Sessions
+from smllm_core.usage import UsageError
 
 EXAMPLES = [
     ("session show demo", "show what the agent would read in the session `demo`"),
@@ -18,23 +16,23 @@ EXAMPLES = [
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s show KEY [--audit]"
+    parser.usage = "%(prog)s show KEY [--audit | --json]"
     parser.add_argument("action", choices=("show",), help="what to do")
     parser.add_argument("key", metavar="KEY", help="the session's key")
     parser.add_argument("--audit", action="store_true", help="list each call, oldest first")
-    parser.set_defaults(format=None)
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="print the reply as JSON")
 
 
 @simulator_command
 def run(options: Namespace) -> int:
-    with store_errors():
-        saved = SessionFile(options.key).load()
-    if saved is None:
-        note(f"nothing has been fired in the session {quoted(options.key)} yet")
+    sessions = Sessions(named_config(options), note)
+    if options.audit and options.format:
+        raise UsageError("the audit has no JSON form; drop `--json`, or read the session's file")
     if options.audit:
-        for entry in saved.audit if saved else ():
+        for entry in sessions.calls(options.key):
             show(visible(str(entry)))
+    elif options.format == "json":
+        show_json(sessions.show(options.key).as_json())
     else:
-        saved = resumed(saved, options.key, options)
-        show(view(load_setup(saved), saved.session, DryRun()).text)
+        show(sessions.show(options.key).text)
     return 0

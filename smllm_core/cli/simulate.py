@@ -2,17 +2,19 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from smllm_core.cli.printing import note, show, show_json, show_replay, show_turn
-from smllm_core.cli.running import machine_at, simulator_command
-from smllm_core.engine.script import Step, decider, parse_step, simulate_command, with_enter
-from smllm_core.engine.walk import play
-from smllm_core.engine.world import SIMULATED_SESSION, DryRun, World
+from smllm_core.cli.arguments import STDIN
+from smllm_core.cli.printing import show_replay, show_turn
+from smllm_core.cli.running import machine_named, simulator_command
+from smllm_core.cli.streams import note, show, show_json
+from smllm_core.engine.script import Step, parse_step, scripted, simulate_command, with_enter
+from smllm_core.engine.walk import Turn, play
+from smllm_core.engine.world import SIMULATED_SESSION, World
 from smllm_core.explore.search import NoWay, find_way
 from smllm_core.model.machine import Machine
-from smllm_core.program import UsageError
+from smllm_core.usage import UsageError
 from smllm_core.wording import listed, quoted
 
 EXAMPLES = [
@@ -29,9 +31,10 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     parser.usage = "%(prog)s [OPTION ...] FILE [STEP ...]"
     parser.epilog = f"{parser.epilog}\n\nexit status: 1 after a refusal, a machine's errors or no way; else 0"
-    add("file", metavar="FILE", help="the machine")
+    add("file", metavar="FILE", help="the machine, or - for standard input")
     add("steps", nargs="*", default=[], metavar="STEP", help="an event and its params, as in 'accepted size=small'")
     add("--guards", action="append", default=[], metavar="LIST", help="command guards' outcomes in turn: fail,pass,…")
+    add("--actions", action="append", default=[], metavar="LIST", help="command actions' outcomes, likewise")
     add("--to", metavar="STATE", help="find and play a shortest way to this state")
     add("--run", action="store_true", help="really run the machine's commands")
     add("--json", dest="format", action="store_const", const="json", help="print the replies as JSON")
@@ -39,33 +42,38 @@ def configure(parser: ArgumentParser) -> None:
 
 @simulator_command
 def run(options: Namespace) -> int:
-    outcomes, steps = _outcomes(options.guards), _steps(options.steps)
-    if options.to is not None and (steps or outcomes or options.run):
-        raise UsageError("`--to` picks the steps and the outcomes itself; give no STEP, `--guards` or `--run` with it")
-    if options.run and outcomes:
-        raise UsageError("with `--run` the commands decide the guards; drop `--guards` or `--run`")
-    machine, as_json = machine_at(Path(options.file)), options.format == "json"
+    guards, actions = _outcomes("--guards", options.guards), _outcomes("--actions", options.actions)
+    steps = _steps(options.steps)
+    if options.to is not None and (steps or guards or actions or options.run):
+        raise UsageError("`--to` picks the steps and the outcomes itself; give no STEP, outcomes or `--run` with it")
+    if options.run and (guards or actions):
+        raise UsageError("with `--run` the commands decide their outcomes; drop `--run`, or `--guards` and `--actions`")
+    machine, as_json = machine_named(options.file), options.format == "json"
     if options.to is not None:
         return _play_way(machine, options.to, options.file, as_json)
-    real, left = _real_run() if options.run else None, iter(outcomes)
-    if not (steps or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
+    real, guards_left, actions_left = _real_run() if options.run else None, iter(guards), iter(actions)
+    if not (steps or as_json or options.file == STDIN) and sys.stdin.isatty() and sys.stdout.isatty():
         from smllm_core.cli.interactive import interact
 
-        show_replay(interact(machine, left, real).command(options.file, *["--run"] * options.run))
+        walk = interact(machine, guards_left, actions_left, real)
+        show_replay(walk.command(options.file, *["--run"] * options.run))
         return 0
     steps = with_enter(steps)
     written = ["enter"] * (len(steps) - len(options.steps)) + [text.strip() for text in options.steps]
-    status = _play(machine, zip(written, steps, strict=True), lambda: real or _scripted(left), as_json)
-    if status == 0 and (unused := len(list(left))):
-        note(f"no command guard was left for the last {unused} of `--guards`")
+    status = _show(
+        zip(written, _turns(machine, steps, real or scripted(guards_left, actions_left)), strict=False), as_json
+    )
+    for kind, left in (("guard", guards_left), ("action", actions_left)):
+        if status == 0 and (unused := len(list(left))):
+            note(f"no command {kind} was left for the last {unused} of `--{kind}s`")
     return status
 
 
-def _outcomes(lists: list[str]) -> list[bool]:
+def _outcomes(option: str, lists: list[str]) -> list[bool]:
     words = [word.strip() for text in lists for word in text.split(",") if word.strip()]
     for word in words:
         if word not in _OUTCOMES:
-            raise UsageError(f"{quoted(word)} is no outcome of a guard; give `--guards` a list such as `fail,pass`")
+            raise UsageError(f"{quoted(word)} is no outcome of a command; give `{option}` a list such as `fail,pass`")
     return [_OUTCOMES[word] for word in words]
 
 
@@ -82,21 +90,22 @@ def _real_run() -> World:
     return RealRun(Path.cwd())
 
 
-def _scripted(outcomes: Iterator[bool]) -> World:
-    return DryRun(decider(outcomes))
+def _turns(machine: Machine, steps: Iterable[Step], world: World) -> Iterator[Turn]:
+    session = SIMULATED_SESSION
+    for step in steps:
+        yield (turn := play(machine, session, step, world))
+        session = turn.reply.session
 
 
-def _play(machine: Machine, steps: Iterable[tuple[str, Step]], world: Callable[[], World], as_json: bool) -> int:
-    """Each step comes with the words that it is shown as."""
-    session, replies, ok = SIMULATED_SESSION, [], True
-    for written, step in steps:
-        turn = play(machine, session, step, world())
-        session, ok = turn.reply.session, turn.reply.ok
+def _show(turns: Iterable[tuple[str, Turn]], as_json: bool) -> int:
+    """Each turn comes with the words that its step is shown as. The first refusal is the last."""
+    replies, ok = [], True
+    for written, turn in turns:
         if as_json:
             replies.append({"step": written, **turn.reply.as_json()})
         else:
             show_turn(turn, written)
-        if not ok:
+        if not (ok := turn.reply.ok):
             break
     if as_json:
         show_json(replies)
@@ -116,8 +125,7 @@ def _play_way(machine: Machine, goal: str, file: str, as_json: bool) -> int:
         else:
             show(f"{way.reason[0].upper()}{way.reason[1:]}.")
         return 1
-    outcomes = (passed for step in way.steps for passed in step.guards)
-    status = _play(machine, ((str(step), step) for step in way.steps), lambda: _scripted(map(bool, outcomes)), as_json)
+    status = _show(((str(turn.step), turn) for turn in way.turns), as_json)
     if as_json:
         note(f"to replay this walk: {simulate_command(file, way.steps)}")
     else:

@@ -3,20 +3,24 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
-from smllm_core.cli.arguments import named_config
-from smllm_core.cli.output import FORMATS, print_report, progress
-from smllm_core.files import MAX_BYTES, Files, absolute
+from smllm_core.cli.arguments import STDIN, STDIN_NAME, configs
+from smllm_core.cli.output import FORMATS, chosen_form, print_report, progress
+from smllm_core.cli.streams import note
+from smllm_core.files import MAX_BYTES, Disk, Files, absolute
 from smllm_core.findings import Finding, Level
-from smllm_core.program import UsageError
 from smllm_core.project.check import check_paths, load_project
-from smllm_core.project.discovery import NoConfig, configs_in_use
-from smllm_core.project.settings import BadSettings, refuse_bad_settings
+from smllm_core.project.git import GitFailed, repository_of
+from smllm_core.project.settings import BadSettings, refuse_bad_settings, settings_for
 from smllm_core.report.report import Report
 from smllm_core.rules.catalogue import codes_of, no_such_rule
 from smllm_core.rules.suppression.silence import Silence
+from smllm_core.syntax.source import Source
+from smllm_core.usage import UsageError
+from smllm_core.wording import counted
 
 EXAMPLES = [
     ("validate", "check your own config and the project's, with their machines"),
@@ -26,8 +30,6 @@ EXAMPLES = [
     ("validate . --strict --ignore LINT-5 --format github", "annotate a pull request, and fail on warnings too"),
     ("validate - --stdin-filename .smllm/fix.smllm.yaml < draft.yaml", "check unsaved text"),
 ]
-
-_STDIN = "-"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -44,33 +46,64 @@ def configure(parser: ArgumentParser) -> None:
     add("--format", choices=FORMATS, help="the report's form (default: full on a terminal, else text)")
     add("--json", dest="format", action="store_const", const="json", help="the same as --format json")
     add("--exclude", action="append", default=[], metavar="GLOB", help="skip this in folders; may be repeated")
+    add("--staged", action="store_true", help="check the files as git has them staged, not as they are on disk")
     add("--stdin-filename", metavar="FILE", help="the file that standard input stands for")
 
 
 def run(options: Namespace) -> int:
     ignored = _ignored(options.ignore)
     paths, stdin = _inputs(options)
-    files = Files(stdin)
-    findings = _findings(options, paths, files)
     saved = True
     if options.diff or options.fix:
-        from smllm_core.cli import fix
-
-        changes = fix.plan(findings, files, ignored)
-        if options.diff:
-            fix.print_diff(changes)
-        else:
-            saved = fix.save(changes, next(iter(stdin), None))
-            stdin = fix.print_unsaved(stdin, changes)
-            findings = _findings(options, paths, Files(stdin)) if changes else findings
-    report = Report(Silence(ignored).spare(findings))
-    asked: dict[Level, bool] = {"error": True, "warning": options.warnings or options.strict, "info": options.info}
+        stdin, saved = _fix(options, paths, stdin, ignored)
+    with _disk(options) as disk:
+        files = Files(stdin, disk)
+        report = Report(Silence(ignored).spare(_findings(options, paths, files)))
+        folders = {found.file.parent for found in report.warnings}
+        strict = options.strict or any(settings_for(folder, files).strict for folder in folders)
+    asked: dict[Level, bool] = {"error": True, "warning": options.warnings or strict, "info": options.info}
     stdout_is_taken = options.diff or (options.fix and stdin)
     with redirect_stdout(sys.stderr if stdout_is_taken else sys.stdout):
         print_report(report, [level for level in asked if asked[level]], options.format)
+    if report.warnings and not asked["warning"] and chosen_form(options.format) in ("text", "github"):
+        note(f"add `--warnings` to list the {counted(len(report.warnings), 'warning')}")
     if not saved:
         return 2
-    return 0 if report.ok and not (options.strict and report.warnings) else 1
+    return 0 if report.ok and not (strict and report.warnings) else 1
+
+
+def _fix(
+    options: Namespace, paths: list[Path], stdin: dict[Path, bytes], ignored: set[str]
+) -> tuple[dict[Path, bytes], bool]:
+    """Gives standard input as it is afterwards, and whether every file could be saved."""
+    from smllm_core.cli import fix
+
+    files = Files(stdin)
+    findings = _findings(options, paths, files)
+    with _disk(options) as disk:
+        findings = [found for found in findings if not options.staged or isinstance(disk.read(found.file), Source)]
+    planned = fix.plan(findings, files, ignored, paths or configs(options, files))
+    if options.diff:
+        fix.print_diff(planned)
+        return stdin, True
+    saved = fix.save(planned, next(iter(stdin), None))
+    return fix.print_unsaved(stdin, planned), saved
+
+
+@contextmanager
+def _disk(options: Namespace) -> Iterator[Disk]:
+    if not options.staged:
+        yield Disk()
+        return
+    from smllm_core.project.snapshot import snapshot
+
+    if not (top := repository_of(Path.cwd())):
+        raise UsageError("`--staged` needs a git repository, and this folder is in none; drop it")
+    try:
+        with snapshot(top, None) as staged:
+            yield staged
+    except GitFailed as error:
+        raise UsageError(f"git cannot list the staged files ({error}); drop `--staged`") from None
 
 
 def _ignored(lists: list[str]) -> set[str]:
@@ -82,17 +115,12 @@ def _ignored(lists: list[str]) -> set[str]:
 
 
 def _findings(options: Namespace, paths: list[Path], files: Files) -> list[Finding]:
-    try:
-        if options.config is not None or not paths:
-            configs = configs_in_use(Path.cwd(), files, named_config(options))
-    except NoConfig as error:
-        is_from_environment = options.config is None and named_config(options)
-        raise UsageError(f"{error}, or unset SMLLM_CONFIG" if is_from_environment else str(error)) from None
+    in_use = configs(options, files) if options.config is not None or not paths else []
     with progress(options.format) as track:
         if paths:
             findings = check_paths(paths, files, options.exclude, track)
         else:
-            findings = load_project(configs, files, track).findings
+            findings = load_project(in_use, files, track).findings
     try:
         refuse_bad_settings(files)
     except BadSettings as error:
@@ -102,15 +130,15 @@ def _findings(options: Namespace, paths: list[Path], files: Files) -> list[Findi
 
 def _inputs(options: Namespace) -> tuple[list[Path], dict[Path, bytes]]:
     """The paths to check, and standard input under the one that it stands for."""
-    names = options.paths or ([_STDIN] if options.stdin_filename else [])
+    names = options.paths or ([STDIN] if options.stdin_filename else [])
     if "" in names:
         raise UsageError("a path is empty; name a file or a folder")
-    if _STDIN not in names:
+    if STDIN not in names:
         if options.stdin_filename:
             raise UsageError("`--stdin-filename` names standard input, which is not among the paths; add `-`")
         return [Path(name) for name in names], {}
-    unsaved = absolute(Path(options.stdin_filename or "<stdin>"))
+    unsaved = absolute(Path(options.stdin_filename or STDIN_NAME))
     stdin = {unsaved: sys.stdin.buffer.read(MAX_BYTES + 1)}
     if os.path.isdir(unsaved):
         raise UsageError("`--stdin-filename` names a folder; name the file that the text stands for")
-    return [unsaved if name == _STDIN else Path(name) for name in names], stdin
+    return [unsaved if name == STDIN else Path(name) for name in names], stdin

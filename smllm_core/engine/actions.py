@@ -17,14 +17,13 @@ class ImpliedPrompt(NamedTuple):
 class ActionList(NamedTuple):
     """Actions that share a fate: after a failed command, the list's later commands are skipped."""
 
-    name: str
     state: str
     phase: Literal["exit", "transition", "entry"]
     actions: Sequence[Action | ImpliedPrompt]
 
 
 def entry_lists(machine: Machine, state: State) -> list[ActionList]:
-    implied = [ImpliedPrompt(implied_prompt_name(state.name))] if machine.implied_prompt(state) else []
+    implied = [ImpliedPrompt(implied_prompt_name(state.name))] if state.implies_prompt else []
     return _with_shared(machine, state, "entry", [*state.entry, *implied])
 
 
@@ -39,15 +38,23 @@ def _with_shared(
     after: list[ActionList] = []
     for shared in machine.shared_by_state.get(state.name, ()):
         if actions := shared.entry if phase == "entry" else shared.exit:
-            side = before if shared.before else after
-            side.append(ActionList(f"sharedActions[{shared.index}] {phase}", state.name, phase, actions))
+            (before if shared.before else after).append(ActionList(state.name, phase, actions))
     if own:
-        before.append(ActionList(f"{state.name} {phase}", state.name, phase, own))
+        before.append(ActionList(state.name, phase, own))
     return before + after
 
 
 def transition_list(transition: Transition) -> ActionList:
-    return ActionList(f"{transition.source} transition actions", transition.source, "transition", transition.actions)
+    return ActionList(transition.source, "transition", transition.actions)
+
+
+def action_name(command: Command) -> str:
+    """Its list and its index there, as in `WORK entry[0]`."""
+    owner = command.owner
+    if isinstance(owner, Transition):
+        return f"{owner.source} transition actions[{owner.actions.index(command)}]"
+    name = owner.name if isinstance(owner, State) else f"sharedActions[{owner.index}]"
+    return f"{name} {command.phase}[{(owner.entry if command.phase == 'entry' else owner.exit).index(command)}]"
 
 
 def prompt_file(prompt: Prompt | ImpliedPrompt) -> str | None:

@@ -42,7 +42,7 @@ class Offer(NamedTuple):
 
 
 def offers(setup: Setup, session: Session) -> list[Offer]:
-    instance = session.active
+    instance = setup.held(session)
     if instance is None:
         return _idle_offers(setup, session)
     machine = setup.machines[instance.machine]

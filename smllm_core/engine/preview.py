@@ -18,7 +18,7 @@ from smllm_core.engine.actions import (
 from smllm_core.engine.offers import Offer, event_offer, offers
 from smllm_core.engine.session import Instance
 from smllm_core.engine.step import view
-from smllm_core.engine.world import SIMULATED_SESSION, UNKNOWN, DryRun, alone, machine_id, numbered_id
+from smllm_core.engine.world import FIRST_ID, SIMULATED_SESSION, UNKNOWN, DryRun, alone, machine_id
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Action, Choices, Command, Prompt, SetRef, State, Transition
 
@@ -46,7 +46,7 @@ def state_block(machine: Machine, state: State) -> str:
     """The block that the agent reads in the state. Only a state that it can rest in has events."""
     setup = alone(machine)
     way_back = "the previous state" if state.fallback else None
-    instance = Instance(numbered_id(SIMULATED_SESSION), machine_id(machine), state.name, {}, way_back=way_back)
+    instance = Instance(FIRST_ID, machine_id(machine), state.name, way_back=way_back)
     reply = view(setup, SIMULATED_SESSION.updated(instance), DryRun())
     header, trace = text.header(setup, reply.session, instance), reply.trace
     ending = text.completed(setup, instance) if state.final else []
@@ -54,7 +54,7 @@ def state_block(machine: Machine, state: State) -> str:
         ending = text.event_list(
             reply.session, with_few_schemas(offer for offer in offers(setup, reply.session) if not offer.host)
         )
-    return text.block(header, text.lines(*trace.failures), text.instructions(*trace.prompts), ending)
+    return text.block(header, text.lines(*trace.failures()), text.instructions(*trace.prompts), ending)
 
 
 def with_few_schemas(offered: Iterable[Offer]) -> Iterator[Offer]:
@@ -81,8 +81,16 @@ def _outcome(machine: Machine, state: State, transition: Transition) -> Outcome:
     if not (transition.target and transition.leaves):
         return Outcome(transition, guard, own, UNKNOWN if transition.target_unsure else None)
     target = machine.states.get(transition.target.value)
-    lists = exit_lists(machine, state) + own + (entry_lists(machine, target) if target else [])
+    lists = exit_lists(machine, state) + own + (_entry_lists(machine, target) if target else [])
     return Outcome(transition, guard, lists, transition.target.value)
+
+
+def _entry_lists(machine: Machine, state: State) -> list[ActionList]:
+    """Without an `enter-<STATE>.md` that does not exist."""
+    lists = entry_lists(machine, state)
+    if not machine.implied_prompt(state):
+        lists = [one._replace(actions=[a for a in one.actions if not isinstance(a, ImpliedPrompt)]) for one in lists]
+    return [one for one in lists if one.actions]
 
 
 def action_text(action: Action | ImpliedPrompt) -> tuple[str, str]:

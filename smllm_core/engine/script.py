@@ -2,24 +2,31 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from smllm_core.command_line import command_line
 from smllm_core.engine.params import Params
+from smllm_core.engine.world import DryRun
 from smllm_core.model.parts import Command
 from smllm_core.wording import quoted
 
 Outcomes = Sequence[bool] | Mapping[str, bool]
-"""Whether command guards pass: in the order in which they are met, or by each guard's path. The others pass."""
+"""Whether commands pass: in the order in which they are met, or by each one's path. The others pass."""
 
 
 class Step(NamedTuple):
     event: str
     params: Params = ()
     guards: Outcomes = ()
+    actions: Outcomes = ()
 
     def __str__(self) -> str:
-        return " ".join([_word(self.event), *(f"{_word(name)}={_word(value)}" for name, value in self.params)])
+        return self.written(_word)
+
+    def written(self, quote: Callable[[str], str]) -> str:
+        return " ".join([quote(self.event), *(f"{quote(name)}={quote(value)}" for name, value in self.params)])
 
 
 def parse_step(text: str) -> Step:
@@ -46,26 +53,37 @@ def with_enter(steps: list[Step]) -> list[Step]:
     return steps if steps and steps[0].event == "enter" else [Step("enter"), *steps]
 
 
-def decider(outcomes: Outcomes | Iterator[bool]) -> Callable[[Command], bool]:
+def scripted(guards: Outcomes | Iterator[bool], actions: Outcomes | Iterator[bool] = ()) -> DryRun:
+    guard_passes, action_passes = _decider(guards), _decider(actions)
+    return DryRun(lambda launch: (guard_passes if launch.command.is_guard else action_passes)(launch.command))
+
+
+def _decider(outcomes: Outcomes | Iterator[bool]) -> Callable[[Command], bool]:
     if isinstance(outcomes, Mapping):
-        return lambda guard: outcomes.get(guard.at.path, True)
+        return lambda command: outcomes.get(command.at.path, True)
     left = iter(outcomes)
     return lambda _: next(left, True)
 
 
-def simulate_command(file: str, steps: Iterable[Step], *options: str) -> str:
-    """The shell command that plays these steps, whose `guards` list every outcome in order."""
-    steps = list(steps)
-    outcomes = [passed for step in steps for passed in step.guards]
-    while outcomes and outcomes[-1]:
-        outcomes.pop()
-    guards = ["--guards", ",".join("pass" if passed else "fail" for passed in outcomes)] if outcomes else []
-    words = [str(step) for step in steps]
+def simulate_arguments(steps: Sequence[Step]) -> list[str]:
+    """What follows the file in the `simulate` that plays these steps, which list their outcomes in order."""
+    guards = _option("--guards", [bool(passed) for step in steps for passed in step.guards])
+    actions = _option("--actions", [bool(passed) for step in steps for passed in step.actions])
+    # On Windows the double quotes are the shell's.
+    words = [step.written(_in_single_quotes if sys.platform == "win32" else _word) for step in steps]
     if words[:1] == ["enter"] and len(words) > 1 and steps[1].event != "enter":
         del words[0]
-    words = [f" {word}" if word.startswith("-") else word for word in words]  # Else it would be an option.
-    file = f"./{file}" if file.startswith("-") else file
-    return shlex.join(["smllm", "simulate", file, *options, *guards, *words])
+    return [*guards, *actions, *(f" {word}" if word.startswith("-") else word for word in words)]
+
+
+def simulate_command(file: str, steps: Sequence[Step], *options: str) -> str:
+    return command_line("simulate", file, *options, *simulate_arguments(steps))
+
+
+def _option(name: str, outcomes: list[bool]) -> list[str]:
+    while outcomes and outcomes[-1]:
+        outcomes.pop()
+    return [name, ",".join("pass" if passed else "fail" for passed in outcomes)] if outcomes else []
 
 
 def _word(text: str) -> str:
@@ -73,3 +91,7 @@ def _word(text: str) -> str:
     if shlex.quote(text) == text:
         return text
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _in_single_quotes(text: str) -> str:
+    return text if shlex.quote(text) == text else "'" + text.replace("'", "'\\''") + "'"

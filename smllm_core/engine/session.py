@@ -1,7 +1,8 @@
 """What a step reads and gives back. Nothing here is ever changed in place, so going back costs nothing."""
 
-from collections.abc import Mapping
 from typing import Literal, NamedTuple
+
+from smllm_core.engine.tally import Tally
 
 Status = Literal["active", "interrupted", "paused", "completed"]
 
@@ -10,11 +11,13 @@ class Instance(NamedTuple):
     id: str
     machine: str
     state: str
-    visits: Mapping[str, int]
+    visits: Tally = Tally()
     status: Status = "active"
     ref: str | None = None
     way_back: str | None = None
     """The state that `resume` returns to from the fallback."""
+    let_go: bool = False
+    """The session left it as it was, when its machine was no longer configured."""
 
     @property
     def label(self) -> str:
@@ -33,7 +36,7 @@ class Session(NamedTuple):
 
     def first(self, status: Status) -> Instance | None:
         for instance in self.instances:
-            if instance.status == status:
+            if instance.status == status and not instance.let_go:
                 return instance
         return None
 

@@ -2,21 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from smllm_core.engine.offers import PAUSED_SHOWN, Offer, OfferedParam, offers
+from smllm_core.engine.params import Value
 from smllm_core.engine.session import Instance, Session
 from smllm_core.engine.world import UNKNOWN, Setup
 from smllm_core.model.parts import text_of
 from smllm_core.model.words import WHITE_SPACE
-
-
-class Value(NamedTuple):
-    """A param that passed its checks."""
-
-    name: str
-    text: str
-    json: bool = False
 
 
 def block(*parts: Iterable[str]) -> str:
@@ -39,7 +31,7 @@ def string_literal(text: str) -> str:
 def header(setup: Setup, session: Session, instance: Instance | None) -> list[str]:
     if instance is None:
         return lines("no session · idle" if session.key is None else f"session {session.key} · idle")
-    visits = instance.visits.get(instance.state, 0)
+    visits = instance.visits.of(instance.state)
     state = f"{instance.state} (visit {visits})" if visits > 1 else instance.state
     return lines(f"session {session.key} · {instance.machine} › {state} · {setup.title(instance)}")
 
@@ -50,8 +42,15 @@ def params_line(values: Iterable[Value]) -> list[str]:
 
 
 def instructions(*prompts: str) -> list[str]:
-    text = "\n\n".join(filter(None, (prompt.rstrip(WHITE_SPACE) for prompt in prompts)))
-    return ["<instructions>", text, "</instructions>"] if text else []
+    text = "\n\n".join(prompt.rstrip(WHITE_SPACE) for prompt in prompts)
+    return ["<instructions>", text, "</instructions>"] if prompts else []
+
+
+def lost_state(setup: Setup, instance: Instance) -> list[str]:
+    if instance.state in (states := setup.machines[instance.machine].states):
+        return []
+    lost = f"Saved state {instance.state} no longer exists in {instance.machine}."
+    return lines(f"{lost} Fire pause, then enter with a state: {', '.join(states)}.")
 
 
 def completed(setup: Setup, instance: Instance) -> list[str]:
@@ -62,7 +61,8 @@ def idle_list(setup: Setup, session: Session, *prompts: str) -> list[str]:
     """`prompts` share the instructions with the config's own."""
     interrupted = (f"Interrupted: {setup.whereabouts(one)}" for one in setup.waiting(session, "interrupted"))
     listed = lines(*_machines(setup), *interrupted)
-    return instructions(*prompts, setup.idle_prompt) + listed + paused_list(setup, session, PAUSED_SHOWN)
+    own = [] if setup.idle_prompt is None else [setup.idle_prompt]
+    return instructions(*prompts, *own) + listed + paused_list(setup, session, PAUSED_SHOWN)
 
 
 def _machines(setup: Setup) -> Iterator[str]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from smllm_core.engine.actions import run_text
+from smllm_core.engine.moments import Ended
 from smllm_core.engine.offers import Offer, OfferedParam, fallback_from, offers
 from smllm_core.engine.reply import Response
-from smllm_core.engine.script import Step, decider, simulate_command, with_enter
+from smllm_core.engine.script import Step, scripted, simulate_command, with_enter
 from smllm_core.engine.session import Session
 from smllm_core.engine.step import fire
 from smllm_core.engine.world import SIMULATED_SESSION, DryRun, World, alone, machine_id
@@ -20,7 +21,7 @@ _MOST_AHEAD = 50  # Each of thousands of events may lead to the same thousands o
 
 class Turn(NamedTuple):
     step: Step
-    """Its `guards` are the outcomes that it met, in order."""
+    """Its `guards` and `actions` are the outcomes that it met, in order."""
     host: bool
     reply: Response
     not_run: list[str]
@@ -77,7 +78,7 @@ class Walk(NamedTuple):
 
     def command(self, file: str, *options: str) -> str:
         """The command line that replays the walk. It leaves refused steps out, as they changed nothing."""
-        return simulate_command(file, (turn.step for turn in self.turns if turn.reply.ok), *options)
+        return simulate_command(file, [turn.step for turn in self.turns if turn.reply.ok], *options)
 
 
 def walk(machine: Machine, steps: Iterable[Step]) -> Walk:
@@ -90,14 +91,20 @@ def walk(machine: Machine, steps: Iterable[Step]) -> Walk:
 
 
 def play(machine: Machine, session: Session, step: Step, world: World | None = None) -> Turn:
-    world = world or DryRun(decider(step.guards))
+    world = world or scripted(step.guards, step.actions)
     params = step.params
     if step.event == "enter" and all(name != "stateMachine" for name, _ in params):
         params = [("stateMachine", machine_id(machine)), *params]
     reply = fire(alone(machine), session, step.event, params, world)
-    outcomes, not_run = (world.outcomes, world.not_run) if isinstance(world, DryRun) else ([], [])
-    played = Step(step.event, step.params, tuple(outcomes))
-    return Turn(played, machine.is_host_event(step.event), reply, list(map(run_text, not_run)))
+    unreal = reply.trace.each(Ended) if isinstance(world, DryRun) else []
+    not_run = [run_text(command) for command, _ in unreal if not command.is_guard]
+    return Turn(with_outcomes(step, unreal), machine.is_host_event(step.event), reply, not_run)
+
+
+def with_outcomes(step: Step, endings: Sequence[Ended]) -> Step:
+    guards = tuple(ended.passed for ended in endings if ended.command.is_guard)
+    actions = tuple(ended.passed for ended in endings if not ended.command.is_guard)
+    return Step(step.event, step.params, guards, actions)
 
 
 def _guards_and_targets(choices: Choices) -> tuple[list[Command], list[str]]:

@@ -1,17 +1,20 @@
-"""All that a step learns from outside: the machines, commands' results and prompt files."""
+"""All that a step learns from outside: the machines, commands' results, prompt files and schemas' verdicts."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from smllm_core.engine.moments import DRY_FAILURE
 from smllm_core.engine.session import Instance, Session, Status
 from smllm_core.files import Folder, Unreadable
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command
+from smllm_core.params.json_schema.loader import Schema
 from smllm_core.syntax.source import Source
 
 UNKNOWN = "?"
 """Stands for a name or a command that a mistake in the file hides."""
 SIMULATED_SESSION = Session("sm-000000")
+FIRST_ID = "i-000001"
 
 
 def numbered_id(session: Session) -> str:
@@ -24,11 +27,16 @@ class Setup(NamedTuple):
     machines: Mapping[str, Machine]
     hosted: bool
     """Whether a host is there to fire host events."""
-    idle_prompt: str = ""
+    idle_prompt: str | None = None
     new_id: Callable[[Session], str] = numbered_id
 
     def enterable(self) -> dict[str, Machine]:
         return {id: machine for id, machine in self.machines.items() if self.hosted or not machine.host_events}
+
+    def held(self, session: Session) -> Instance | None:
+        """The active instance, unless its machine is no longer configured."""
+        instance = session.active
+        return instance if instance and instance.machine in self.machines else None
 
     def waiting(self, session: Session, status: Status) -> list[Instance]:
         """The instances that were put aside, without those whose machine is gone."""
@@ -54,35 +62,30 @@ class Launch(NamedTuple):
     """A command that a step wants run."""
 
     command: Command
-    is_guard: bool
     folder: Folder | None
     variables: Mapping[str, str]
 
 
-class World(Protocol):
-    def run(self, call: Launch) -> str | None:
+class World:
+    """The disk, the clock and the processes. A step reaches them only through here."""
+
+    def run(self, launch: Launch) -> str | None:
         """None when the command succeeds, else how it failed."""
+        raise NotImplementedError
 
     def read(self, folder: Folder, path: str) -> Source | Unreadable:
-        """A prompt file."""
+        return folder.read_prompt(path)
+
+    def refusals(self, schema: Schema, value: object) -> list[tuple[str, str]]:
+        """Why a param's value fails its schema. Finding out has a time limit."""
+        return schema.refusals(value)
 
 
-class DryRun:
-    """Starts no process: `passes` decides each command guard, and command actions succeed."""
+class DryRun(World):
+    """Starts no process: `passes` decides each command."""
 
-    def __init__(self, passes: Callable[[Command], bool] = lambda _: True) -> None:
+    def __init__(self, passes: Callable[[Launch], bool] = lambda _: True) -> None:
         self._passes = passes
-        self.guards: list[Command] = []
-        self.outcomes: list[bool] = []
-        self.not_run: list[Command] = []
 
-    def run(self, call: Launch) -> str | None:
-        if not call.is_guard:
-            self.not_run.append(call.command)
-            return None
-        self.guards.append(call.command)
-        self.outcomes.append(self._passes(call.command))
-        return None if self.outcomes[-1] else "exited 1"
-
-    def read(self, folder: Folder, path: str) -> Source | Unreadable:
-        return folder.read(path)
+    def run(self, launch: Launch) -> str | None:
+        return None if self._passes(launch) else DRY_FAILURE

@@ -45,6 +45,28 @@ def cycles(graph: Graph) -> Iterator[list[str]]:
     return (group for group in components(graph) if len(group) > 1 or group[0] in graph[group[0]])
 
 
+def gathered(graph: Graph, own: Mapping[str, int]) -> dict[str, int]:
+    """For each name, the union of the bits that it and all that it leads to have in `own`."""
+    found: dict[str, int] = {}
+    for group in reversed([*components(graph)]):
+        bits = 0
+        for name in group:
+            bits |= own.get(name, 0)
+            for successor in graph[name]:
+                bits |= found.get(successor, 0)
+        found |= dict.fromkeys(group, bits)
+    return found
+
+
+def longest_paths(graph: Graph, endless: int) -> dict[str, int]:
+    """How many names a path from each one can hold. A cycle counts as `endless` names."""
+    found: dict[str, int] = {}
+    for group in reversed([*components(graph)]):
+        onward = (found.get(successor, endless) for name in group for successor in graph[name])
+        found |= dict.fromkeys(group, 1 + max(onward, default=0))
+    return found
+
+
 def _finishing_order(graph: Graph) -> list[str]:
     order, seen = [], set()
     for start in graph:

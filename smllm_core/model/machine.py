@@ -1,11 +1,12 @@
 """The typed machine, and what can be asked of it as a whole."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, KeysView
+from collections.abc import Callable, Iterator, KeysView
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
-from smllm_core.files import Folder
+from smllm_core.files import Files, Folder
 from smllm_core.model.graph import reachable
 from smllm_core.model.parts import (
     Action,
@@ -13,13 +14,11 @@ from smllm_core.model.parts import (
     Command,
     Event,
     Param,
-    Prompt,
     Ref,
     SharedActions,
     State,
     Text,
     Transition,
-    UnknownPart,
     Visits,
 )
 from smllm_core.model.strays import Strays, find_strays
@@ -30,6 +29,7 @@ from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Node
 from smllm_core.wording import Speller
 
+T = TypeVar("T")
 _LONG_NAME = 64
 
 
@@ -53,6 +53,13 @@ class Machine:
         self.id, self.description, self.initial = id, description, initial
         self.kind, self.ref, self.events = kind, ref, events
         self.shared, self.states = shared, states
+        self._derived: dict[object, object] = {}
+
+    def derived(self, make: Callable[["Machine"], T]) -> T:
+        """What a later layer works out from the machine. It is made once, and lives as long as the machine."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])
 
     @property
     def source(self) -> Source:
@@ -123,6 +130,15 @@ class Machine:
         return {
             name: [to.value for link in state.transitions() if (to := link.target) and to.value in self.states]
             for name, state in self.states.items()
+        }
+
+    @cached_property
+    def always_graph(self) -> dict[str, list[str]]:
+        """For each state that is left at once, those of its `always` targets that are left at once too."""
+        transient = {name: state.always for name, state in self.states.items() if state.always and state.transient}
+        return {
+            name: [one.destination for one in always.transitions if one.destination in transient]
+            for name, always in transient.items()
         }
 
     @cached_property
@@ -197,9 +213,7 @@ class Machine:
 
     def implied_prompt(self, state: State) -> Source | None:
         """The state's `enter-<STATE>.md`, when it exists and the state's own `entry` has no prompt."""
-        if self.folder is None or not self._has_implied_prompts:
-            return None
-        if any(isinstance(action, Prompt | UnknownPart) for action in state.entry) or state.at.unsure("entry"):
+        if self.folder is None or not self._has_implied_prompts or not state.implies_prompt:
             return None
         found = self.folder.read(implied_prompt_name(state.name))
         return found if isinstance(found, Source) else None
@@ -207,7 +221,7 @@ class Machine:
     @cached_property
     def _has_implied_prompts(self) -> bool:
         # One listing spares most machines a look-up for each state.
-        return bool(self.folder and self.folder.files.names_where(self.folder.path, _may_be_implied))
+        return bool(self.folder and self.folder.files.derived(may_be_implied, self.folder.path))
 
     @cached_property
     def state_speller(self) -> Speller:
@@ -260,5 +274,5 @@ def implied_prompt_name(state: str) -> str:
     return f"enter-{state}.md"
 
 
-def _may_be_implied(name: str) -> bool:
-    return name.lower().startswith("enter-")
+def may_be_implied(folder: Path, files: Files) -> list[str]:
+    return [name for name in files.names(folder) if name.lower().startswith("enter-")]

@@ -174,6 +174,12 @@ class State:
         return not self.final and not self.transient
 
     @property
+    def implies_prompt(self) -> bool:
+        """Whether its own `entry` surely has no prompt, so that `enter-<STATE>.md` stands in."""
+        has_prompt = any(isinstance(action, Prompt | UnknownPart) for action in self.entry)
+        return not has_prompt and not self.at.unsure("entry")
+
+    @property
     def may_be_way_in(self) -> bool:
         """Whether it is, or a mistake may hide that it is, an entry point or the fallback."""
         unsure = self.at.unsure

@@ -34,5 +34,5 @@ def prompt_texts(machine: Machine, actions: list[Action]) -> Iterator[PromptText
 
 
 def _read(machine: Machine, name: Text) -> Source | None:
-    file = machine.folder.read(name.value) if machine.folder else None
+    file = machine.folder.read_prompt(name.value) if machine.folder else None
     return file if isinstance(file, Source) else None

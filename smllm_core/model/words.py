@@ -2,8 +2,13 @@
 
 import re
 
+MACHINE_ENDING = ".smllm.yaml"
+CHECKS_ENDING = ".smllm-checks.yaml"
+
 BUILT_IN_EVENTS = ("enter", "resume", "pause", "unmatched", "yield", "listPaused")
 ENTER_PARAMS = ("stateMachine", "state")
+MOST_ALWAYS = 32
+"""How many `always` transitions one step may take."""
 NAME_CHARACTERS = "letters A-Z and a-z, digits, `_` and `-`"
 
 # Unicode's White_Space. Python's own set also has U+001C to U+001F.

@@ -6,14 +6,17 @@ from pathlib import Path
 
 from smllm_core.analysis import Analysis, analyse_file
 from smllm_core.files import Files, absolute, identity
-from smllm_core.findings import Finding
+from smllm_core.findings import Finding, Location
+from smllm_core.model.words import MACHINE_ENDING
 from smllm_core.project.config import Config, read_config
 from smllm_core.project.discovery import PROJECT_CONFIG
 from smllm_core.project.layers import Project, add_layer
 from smllm_core.project.settings import settings_for
-from smllm_core.project.walk import walk
+from smllm_core.project.walk import Found, walk
 from smllm_core.rules.lints import unlisted_machine
 from smllm_core.rules.suppression.silence import Silence
+from smllm_core.runtime_rules import UNREADABLE_MACHINE
+from smllm_core.syntax.source import Source
 
 Track = Callable[[Sequence[Path]], Iterable[Path]]
 """Hands out the machine files one by one as they are analysed, and so can show progress."""
@@ -30,11 +33,10 @@ def load_project(paths: Sequence[Path], files: Files, track: Track = iter) -> Pr
 def check_paths(paths: Iterable[Path], files: Files, exclude: Sequence[str] = (), track: Track = iter) -> list[Finding]:
     """Each config by itself, and each machine once, by whatever names it is reached."""
     named = [absolute(path) for path in paths]
-    found = [file for path in named for file in (walk(path, exclude) if files.is_folder(path) else [path])]
+    found, findings = find_files(named, files, exclude)
     configs = [read_config(path, files) for path in _once(path for path in found if _is_config(path))]
     listed = listed_files(configs)
     analyses: dict[Path, Analysis] = {}
-    findings: list[Finding] = []
     for index, path in enumerate(track([*listed, *_once((path for path in found if not _is_config(path)), listed)])):
         analysis = analyse_file(path, files)
         if index < len(listed):
@@ -45,6 +47,18 @@ def check_paths(paths: Iterable[Path], files: Files, exclude: Sequence[str] = ()
         if isinstance(config, Config) and config.source.path in named:  # A walk has found the others' machines.
             findings += _unlisted([config], files)
     return findings + [finding for config in configs for finding in assemble([config], analyses, files).findings]
+
+
+def find_files(named: Iterable[Path], files: Files, exclude: Sequence[str]) -> tuple[list[Path], list[Finding]]:
+    """The files, with those below the folders; and an error for each folder that could not be searched."""
+    found, errors = [], []
+    for path in named:
+        below, closed = walk(path, exclude, files.disk) if files.is_folder(path) else Found([path], {})
+        found += below
+        for folder, reason in closed.items():
+            message = f"this folder cannot be listed ({reason}), so nothing in it is checked; allow that, or exclude it"
+            errors.append(Finding.of("error", UNREADABLE_MACHINE, message, Location(Source(folder, ""))))
+    return found, errors
 
 
 def _is_config(path: Path) -> bool:
@@ -68,8 +82,8 @@ def _once(paths: Iterable[Path], known: Iterable[Path] = ()) -> list[Path]:
 def _unlisted(configs: Sequence[Config | Finding], files: Files) -> Iterator[Finding]:
     """The runtime never loads a machine that the configs leave out, so that is all there is to say of it."""
     homes = [config.source.path for config in configs if isinstance(config, Config) and config.usable]
-    below = (path for home in homes if home.parts[-2:] == PROJECT_CONFIG.parts for path in walk(home.parent, ()))
-    for path in _once((path for path in below if not _is_config(path)), listed_files(configs)):
+    below, _ = find_files([home.parent for home in homes if home.parts[-2:] == PROJECT_CONFIG.parts], files, ())
+    for path in _once((path for path in below if path.name.endswith(MACHINE_ENDING)), listed_files(configs)):
         yield from (found for found in analyse_file(path, files).findings if found.rule == unlisted_machine.RULE.code)
 
 

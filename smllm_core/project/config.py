@@ -12,7 +12,7 @@ from smllm_core.runtime_rules import BAD_CONFIG, MALFORMED_MACHINE
 from smllm_core.shape.check import check_shape
 from smllm_core.shape.config import CONFIG
 from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import ListOf, Record, Text
+from smllm_core.shape.shapes import Flag, ListOf, Record, Text
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Document, Mapping, Scalar, Sequence
 from smllm_core.wording import listed, quoted
@@ -27,7 +27,7 @@ class Listed(NamedTuple):
 
 
 class IdlePrompt(NamedTuple):
-    """`on-enter`: its text, or else its file as the config writes it, relative to `folder`."""
+    """`on-enter`: its text, or else its file as the config writes it, relative to `folder`. It may have neither."""
 
     text: str | None
     file: str | None
@@ -57,7 +57,8 @@ def read_config(path: Path, files: Files) -> Config | Finding:
     if root is None or errors:
         return Config(source, errors)
 
-    folder, idle = path.parent, None
+    folder = path.parent
+    idle = IdlePrompt(None, None, folder) if root.get("idle") else None
     if prompt := root.get("idle", "on-enter"):
         faults = faults or list(check_idle_prompt(prompt, Folder(files, folder)))
         if all(fault.level != "error" for fault in faults):
@@ -76,7 +77,7 @@ def is_in_use(source: Source) -> bool:
 
 
 def read_toml(source: Source) -> Document:
-    from smllm_core.syntax.toml.parser import parse_toml  # A machine checked alone needs no tomllib.
+    from smllm_core.syntax.toml.parser import parse_toml  # A machine checked alone needs no tomli.
 
     return parse_toml(source)
 
@@ -103,6 +104,8 @@ def _wrong_type(place: Place[Any]) -> str:
     is_string = isinstance(node, Scalar) and isinstance(node.value, str)
     if isinstance(shape, Text):
         expected, remedy = "a string", "put it in double quotes" if isinstance(node, Scalar) else "write one, in quotes"
+    elif isinstance(shape, Flag):
+        expected, remedy = "`true` or `false`", "write one of them, without quotes"
     elif isinstance(shape, ListOf):
         item = "name.smllm.yaml" if shape.item == Text("machine") else "…"
         example = f"[{written}]" if is_string else f'["{item}"]'

@@ -1,6 +1,7 @@
 """Which configs the runtime would load."""
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,13 +25,14 @@ def configs_in_use(folder: Path, files: Files, named: Path | None = None) -> lis
     folder = absolute(folder)
     nearby = [above / PROJECT_CONFIG for above in (folder, *folder.parents)]
     found = [path for path in _user_config() if _counts(path, files)]
-    if nearest := next((path for path in nearby if _counts(path, files)), None):
+    nearest = next((path for path in nearby if _exists(path, files)), None)
+    if nearest and _counts(nearest, files):
         found = [*(path for path in found if os.path.realpath(path) != os.path.realpath(nearest)), nearest]
     if found:
         return found
     if skipped := next((path for path in (*nearby, *_user_config()) if _exists(path, files)), None):
         raise NoConfig(
-            f"`{skipped}` has neither `[machines]` nor `[idle]`, so smllm skips it, and there is no other config; "
+            f"`{skipped}` has neither `[machines]` nor `[idle]`, so smllm skips it, and tries none above it; "
             "list your machines in `files` under `[machines]`"
         )
     raise NoConfig(
@@ -49,9 +51,10 @@ def configs_about(file: Path, files: Files) -> list[Path]:
 
 
 def _user_config() -> Iterator[Path]:
-    base = os.environ.get("XDG_CONFIG_HOME", "")
+    variable, usual = ("APPDATA", "~/AppData/Roaming") if sys.platform == "win32" else ("XDG_CONFIG_HOME", "~/.config")
+    base = os.environ.get(variable, "")
     if not os.path.isabs(base):
-        base = os.path.expanduser("~/.config")
+        base = os.path.expanduser(usual)
     if os.path.isabs(base):
         yield absolute(Path(base, "smllm", "config.toml"))
 

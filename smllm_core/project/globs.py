@@ -1,18 +1,17 @@
-"""Patterns as in a `.gitignore`."""
+"""Patterns as in a `.gitignore`, for `--exclude` and for folders that git cannot be asked about."""
 
 import os
 import re
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from smllm_core.files import MAX_BYTES
 
-# pathspec lets a pattern match all that is below a folder too, which goes wrong with `!`: git judges each path by
-# itself. So both the pattern and the path end in a character that no folder above can hold.
-_END = "\0"
 _LONGEST_GLOB = 4096
-_BETWEEN_STARS = r"\[\^/\]\*((?:\[\^/\]|[^/])*?)(?=\[\^/\]\*)"
+_MOST_STARS = 4  # pathspec's time for a pattern multiplies with each one.
 
 
 class Globs:
@@ -22,33 +21,19 @@ class Globs:
         from pathspec import GitIgnoreSpec
 
         self._base = os.path.join(base, "")
-        self._last_first = []
+        patterns: list[Any] = []
         with warnings.catch_warnings(action="ignore"):  # Python warns of some sets, such as `[[]`.
-            for line in reversed([line if line.endswith("\\ ") else line.rstrip(" ") for line in lines]):
-                glob = line.removesuffix("/")
-                if glob in ("", "!") or glob.startswith("#") or len(glob) > _LONGEST_GLOB:
-                    continue
-                try:
-                    spec = GitIgnoreSpec.from_lines([glob + "/*" * glob.endswith("/**") + _END])
-                except (ValueError, re.error):
-                    continue  # As in git, a malformed pattern matches nothing.
-                for pattern in spec.patterns:
-                    if pattern.regex:
-                        self._last_first.append((_without_backtracking(pattern.regex), pattern.include, glob != line))
+            for line in lines:
+                if len(line) <= _LONGEST_GLOB and len(re.findall(r"\*+", line)) <= _MOST_STARS:
+                    with suppress(ValueError, re.error):  # As in git, a malformed pattern matches nothing.
+                        patterns += GitIgnoreSpec.from_lines([line]).patterns
+        self._spec = GitIgnoreSpec(patterns)
 
-    def verdict(self, path: str, is_folder: bool) -> bool | None:
+    def verdict(self, path: Path, is_folder: bool) -> bool | None:
         """True to skip, False when a `!` pattern takes it back, None when no pattern matches."""
-        if path.startswith(self._base):
-            relative = path.removeprefix(self._base).replace(os.sep, "/") + _END
-            for regex, skips, folders_only in self._last_first:
-                if (is_folder or not folders_only) and regex.search(relative):
-                    return skips
-        return None
-
-
-def _without_backtracking(regex: re.Pattern[str]) -> re.Pattern[str]:
-    """What stands between two `*` of a name can take the first place that fits. Else each `*` multiplies the time."""
-    return re.compile(re.sub(_BETWEEN_STARS, r"(?>[^/]*?\1)", regex.pattern), regex.flags)
+        if not str(path).startswith(self._base):
+            return None
+        return self._spec.check_file(str(path).removeprefix(self._base) + "/" * is_folder).include
 
 
 def gitignore(folder: Path) -> list[Globs]:

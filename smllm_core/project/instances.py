@@ -21,12 +21,20 @@ _WHOLE: _Kind = ("a whole number", lambda value: type(value) is int and value >=
 _INSTANCE: dict[str, _Kind] = {
     "id": _STRING,
     "machine": _STRING,
-    "ref": ("a string or null", lambda value: value is None or isinstance(value, str)),
     "state": _STRING,
     "status": (listed(_STATUSES, "or"), lambda value: value in _STATUSES),
     "version": _WHOLE,
     "created": _WHOLE,
     "updated": _WHOLE,
+}
+_OPTIONAL: dict[str, _Kind] = {
+    **dict.fromkeys(
+        ("ref", "holder", "resumeState"), ("a string or null", lambda value: isinstance(value, str | None))
+    ),
+    "visits": (
+        "an object of whole numbers",
+        lambda value: isinstance(value, dict) and all(type(n) is int and 0 <= n < 2**32 for n in value.values()),
+    ),
 }
 
 
@@ -39,11 +47,11 @@ class _Damaged(Exception):
 
 
 def check_saved(used: InUse, files: Files) -> Iterator[Finding]:
-    folder, states = used.state_dir / used.id, Speller(used.machine.states)
+    folder, states = used.state_dir / used.id.replace("_", "%5F"), Speller(used.machine.states)
     for path in (path for shelf in _SHELVES for path in _inside(folder / shelf, files) if path.suffix == ".json"):
         try:
             source, instance = _read_object(path, files)
-            _check_keys(source, instance, _INSTANCE)
+            _check_keys(source, instance, _INSTANCE | {key: kind for key, kind in _OPTIONAL.items() if key in instance})
         except _Damaged as damage:
             yield damage.finding("saved instance")
         else:
@@ -74,10 +82,10 @@ def _read_object(path: Path, files: Files) -> tuple[Source, dict[str, Any]]:
 
 
 def _check_keys(source: Source, value: dict[str, Any], kinds: dict[str, _Kind]) -> None:
-    if missing := [key for key, (_, fits) in kinds.items() if key not in value and not fits(None)]:
+    if missing := [key for key in kinds if key not in value]:
         raise _Damaged(f"lacks {listed(missing)}; restore the file, or delete it", source, locate(source.text, ()))
     for key, (expected, fits) in kinds.items():
-        if not fits(value.get(key)):
+        if not fits(value[key]):
             reason = f"needs {expected} as its {quoted(key)}; correct the value, or delete the file"
             raise _Damaged(reason, source, locate(source.text, (key,)))
 

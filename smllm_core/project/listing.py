@@ -1,7 +1,6 @@
 """Whether the config in `.smllm/` lists a machine that lies under it."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,12 +26,11 @@ def check_listed(machine: Machine) -> Iterator[Finding]:
     path = machine.source.path
     if machine.folder and _HOME in path.parts and path.name.endswith(".smllm.yaml"):
         home = next(folder for folder in path.parents if folder.name == _HOME)
-        listing = _listing(home / PROJECT_CONFIG.name, machine.folder.files)
+        listing = machine.folder.files.derived(_listing, home / PROJECT_CONFIG.name)
         if listing and identity(path) not in listing.paths and not listing.missing.nearest(_stem(path)):
             yield unlisted(machine, listing.config)
 
 
-@lru_cache(maxsize=1)  # One look at the disk checks all the machines of a config, one after another.
 def _listing(path: Path, files: Files) -> _Listing | None:
     config = read_config(path, files)
     if not isinstance(config, Config) or not config.usable:

@@ -1,46 +1,94 @@
-"""The only way in which a fix reaches the disk."""
+"""The only way in which a fix, a rename or generated checks reach the disk."""
 
 import os
 import stat
-import tempfile
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
+from smllm_core.signals import ended_gently
 from smllm_core.syntax.source import Source
 
 
+class Change(NamedTuple):
+    before: Source | None
+    """None for a new file."""
+    after: Source
+
+
 class NotSaved(Exception):
-    """The file is as it was. The message completes a sentence that starts with its name."""
+    """The files are as they were. The message completes a sentence that starts with the name of this one."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(reason)
+        self.path = path
 
 
-def replace_file(old: Source, new: Source) -> None:
-    """At once or not at all, keeping the file's mode and any link to it."""
+def save(changes: Sequence[Change], moves: Sequence[tuple[Path, Path]] = ()) -> None:
+    """All of it or nothing. Each file is replaced at once, and keeps its mode and any link to it."""
+    with ended_gently(), ExitStack() as drafts, ExitStack() as undo:
+        ready = [
+            (change, _draft(change.after, drafts), change.before and _draft(change.before, drafts))
+            for change in changes
+        ]
+        for (before, after), new, old in ready:
+            target = os.path.realpath(after.path)
+            with _about(after.path):
+                _check_unchanged(before, target)
+                undo.callback(_quietly, partial(os.replace, old, target) if old else partial(os.unlink, target))
+                os.replace(new, target)
+        for origin, destination in moves:
+            with _about(origin):
+                os.rename(origin, destination)
+                undo.callback(_quietly, partial(os.rename, destination, origin))
+        undo.pop_all()
+
+
+def _draft(source: Source, drafts: ExitStack) -> str:
+    """A file with this text beside the source's own, and with its owner and mode."""
+    target = os.path.realpath(source.path)
+    draft = os.path.join(os.path.dirname(target), f".smllm-{os.urandom(6).hex()}.tmp")
+    drafts.callback(_quietly, partial(os.unlink, draft))
+    with _about(source.path):
+        status = os.stat(target) if os.path.exists(target) else None
+        # Renaming over a file needs no right to write it.
+        if status and not (
+            os.access(target, os.W_OK) and status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+        ):
+            raise NotSaved(source.path, "is read-only, and is left as it was; make it writable")
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if status else 0o666)) as file:
+            file.write(_bytes(source))
+            file.flush()
+            os.fsync(file.fileno())
+        if status:
+            with suppress(PermissionError, AttributeError):  # Windows has no owners to set.
+                os.chown(draft, status.st_uid, status.st_gid)
+            os.chmod(draft, stat.S_IMODE(status.st_mode))
+    return draft
+
+
+def _check_unchanged(before: Source | None, target: str) -> None:
+    now = Path(target).read_bytes() if before or os.path.lexists(target) else None
+    if now != (before and _bytes(before)):
+        reason = "changed while it was checked, and is left as it is; run the command again"
+        raise NotSaved(before.path if before else Path(target), reason)
+
+
+@contextmanager
+def _about(path: Path) -> Iterator[None]:
     try:
-        _replace(os.path.realpath(old.path), (old.bom + old.text).encode(), (new.bom + new.text).encode())
+        yield
     except OSError as error:
         reason = (error.strerror or "no reason given").lower()
-        raise NotSaved(f"could not be written ({reason}), and is left as it was") from None
+        raise NotSaved(path, f"could not be written ({reason}), and is left as it was") from None
 
 
-def _replace(path: str, old: bytes, new: bytes) -> None:
-    status = os.stat(path)
-    # Renaming over a file needs no right to write it.
-    if not (os.access(path, os.W_OK) and status.st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)):
-        raise NotSaved("is read-only, and is left as it was; make it writable")
-    handle, draft = tempfile.mkstemp(".tmp", ".smllm-fix-", os.path.dirname(path))
-    try:
-        with open(handle, "wb") as file:
-            file.write(new)
-            file.flush()
-            os.fsync(handle)
-        if hasattr(os, "chown"):
-            with suppress(PermissionError):
-                os.chown(draft, status.st_uid, status.st_gid)
-        os.chmod(draft, stat.S_IMODE(status.st_mode))
-        with open(path, "rb") as file:
-            if file.read(len(old) + 1) != old:
-                raise NotSaved("changed while it was checked, and is left as it is; run the command again")
-        os.replace(draft, path)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(draft)
-        raise
+def _quietly(action: Callable[[], None]) -> None:
+    with suppress(OSError):
+        action()
+
+
+def _bytes(source: Source) -> bytes:
+    return (source.bom + source.text).encode()

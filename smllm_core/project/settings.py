@@ -1,7 +1,6 @@
 """`.smllm/lint.toml`: our own settings, for which the runtime's config has no room."""
 
 import os
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,11 +9,17 @@ from smllm_core.findings import Finding, Location, ordered
 from smllm_core.project.config import config_error, read_toml, toml_errors
 from smllm_core.rules.catalogue import codes_of, no_such_rule
 from smllm_core.shape.check import check_shape
-from smllm_core.shape.shapes import Key, ListOf, Record, Text
+from smllm_core.shape.shapes import Flag, Key, ListOf, Record, Text
 from smllm_core.syntax.source import Source
 
 SETTINGS = Path(".smllm/lint.toml")
-_SHAPE = Record("`lint.toml`", {"ignore": Key(ListOf(Text()), "Rules to silence.", habits=("disable", "skip"))})
+_SHAPE = Record(
+    "`lint.toml`",
+    {
+        "ignore": Key(ListOf(Text()), "Rules to silence.", habits=("disable", "skip")),
+        "strict": Key(Flag(), "Makes `validate` list this project's warnings, and fail on them."),
+    },
+)
 
 
 class BadSettings(ValueError):
@@ -25,14 +30,18 @@ class Settings(NamedTuple):
     """A file with a `fault` silences nothing."""
 
     ignored: frozenset[str] = frozenset()
+    strict: bool = False
     fault: Finding | None = None
 
 
-@lru_cache(maxsize=1)
 def settings_for(folder: Path, files: Files) -> Settings:
     """The nearest at or above the folder. The search ends with the repository, so that every clone agrees."""
+    return files.derived(_nearest, folder)
+
+
+def _nearest(folder: Path, files: Files) -> Settings:
     for above in (folder, *folder.parents):
-        if (settings := _read(above / SETTINGS, files)) is not None:
+        if (settings := files.derived(_read, above / SETTINGS)) is not None:
             return settings
         if os.path.lexists(above / ".git"):
             break
@@ -42,7 +51,7 @@ def settings_for(folder: Path, files: Files) -> Settings:
 def settings_faults(files: Files) -> list[Finding]:
     """What is wrong with each `lint.toml` that a check has looked at, and done without."""
     paths = [path for path in files.seen if path.name == SETTINGS.name and path.parent.name == SETTINGS.parent.name]
-    return ordered(settings.fault for path in paths if (settings := _read(path, files)) and settings.fault)
+    return ordered(settings.fault for path in paths if (settings := files.derived(_read, path)) and settings.fault)
 
 
 def refuse_bad_settings(files: Files) -> None:
@@ -59,7 +68,6 @@ def _read(path: Path, files: Files) -> Settings | None:
     return Settings(fault=config_error(f"the file {source.reason}", Location(Source(path, ""))))
 
 
-@lru_cache(maxsize=16)
 def _parse(source: Source) -> Settings:
     document = read_toml(source)
     root, faults = check_shape(document, _SHAPE)
@@ -68,4 +76,5 @@ def _parse(source: Source) -> Settings:
     words = root.under("ignore") if root else ()
     if unknown := next((word for word in words if not codes_of(word.value)), None):
         return Settings(fault=config_error(no_such_rule(unknown.value), unknown.location))
-    return Settings(frozenset(code for word in words for code in codes_of(word.value)))
+    strict = root.get("strict") if root else None
+    return Settings(frozenset(code for word in words for code in codes_of(word.value)), bool(strict and strict.value))

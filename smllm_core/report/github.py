@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from smllm_core.findings import Finding, Level
-from smllm_core.report.report import FileNames, Report
+from smllm_core.report.ci import RepositoryNames, shown_at
+from smllm_core.report.report import Report
 from smllm_core.report.visible import visible
 
 _COMMANDS: dict[Level, str] = {"error": "error", "warning": "warning", "info": "notice"}
@@ -12,14 +13,15 @@ _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def as_annotations(report: Report, levels: Collection[Level]) -> str:
-    names = FileNames()
-    lines = [_annotation(found, names[found.file]) for found in report.findings if found.level in levels]
+    names = RepositoryNames()
+    lines = [_annotation(found, names) for found in report.findings if found.level in levels]
     return "\n".join([*lines, report.text(levels=())])
 
 
-def _annotation(found: Finding, file: str) -> str:
-    start, end = found.location.start, found.location.end
-    where: dict[str, object] = {"file": file}
+def _annotation(found: Finding, names: RepositoryNames) -> str:
+    location = shown_at(found)
+    start, end = location.start, location.end
+    where: dict[str, object] = {"file": names[location.file]}
     if start and end:
         where |= {"line": start.line, "endLine": end.line}
     if start and end and start.line == end.line:  # GitHub takes columns only within one line.
@@ -27,5 +29,5 @@ def _annotation(found: Finding, file: str) -> str:
     where["title"] = found.rule
     properties = ",".join(f"{key}={visible(str(value).translate(_PROPERTY))}" for key, value in where.items())
     # The job's log shows only the message, so that names the place too.
-    message = visible(f"{file}{f':{found.line}' if found.line else ''}: {found.text} ({found.rule})")
+    message = visible(f"{names[found.file]}{f':{found.line}' if found.line else ''}: {found.text} ({found.rule})")
     return f"::{_COMMANDS[found.level]} {properties}::{message.translate(_DATA)}"

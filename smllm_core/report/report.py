@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from smllm_core.files import identity
 from smllm_core.findings import Finding, Level, ordered
 from smllm_core.report.visible import visible
 
@@ -47,7 +48,12 @@ class Report:
 
     def _line(self, found: Finding) -> str:
         line = f":{found.line}" if found.line else ""
-        return visible(f"{self._names[found.file]}{line}: {found.level}: {found.text} ({found.rule})")
+        return as_log_line(f"{self._names[found.file]}{line}: {found.level}: {found.text} ({found.rule})")
+
+
+def as_log_line(text: str) -> str:
+    """GitHub obeys `##[…]` anywhere in a job's log."""
+    return visible(text).replace("##[", "##\\[")
 
 
 class FileNames(dict[Path, str]):
@@ -55,7 +61,10 @@ class FileNames(dict[Path, str]):
 
     def __missing__(self, path: Path) -> str:
         here = Path.cwd()
-        self[path] = (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+        # The shell may know the working folder by a link.
+        ways = (path, Path(identity(path.parent), path.name))
+        name = next((way.relative_to(here) for way in ways if way.is_relative_to(here)), path).as_posix()
+        self[path] = f"./{name}" if name.lstrip().startswith("::") else name  # Or it would be a command to GitHub.
         return self[path]
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from smllm_core.findings import Finding, Fix, Level, Location
-from smllm_core.report.report import FileNames, Report
+from smllm_core.report.ci import RepositoryNames, shown_at
+from smllm_core.report.report import Report
 from smllm_core.report.visible import visible
 from smllm_core.rule import Rule
 from smllm_core.rules.catalogue import RULES
@@ -27,10 +28,10 @@ _BRACKETS = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\"})
 
 def as_sarif(report: Report) -> Iterator[str]:
     """In pieces, with one result in memory at a time."""
-    names = FileNames()
+    names = RepositoryNames()
     run = {
         "tool": {"driver": {"name": "smllm-lsp", "version": __version__, "rules": [_rule(rule) for rule in RULES]}},
-        "originalUriBaseIds": {_ROOT: {"uri": Path.cwd().as_uri().removesuffix("/") + "/"}},
+        "originalUriBaseIds": {_ROOT: {"uri": names.root.as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "newlineSequences": ["\r\n", "\n", "\r"],
         "defaultEncoding": "utf-8",
@@ -51,8 +52,8 @@ def _rule(rule: Rule) -> Json:
     }
 
 
-def _result(found: Finding, names: FileNames) -> Json:
-    location = _location(found.location, names)
+def _result(found: Finding, names: RepositoryNames) -> Json:
+    location = _location(shown_at(found), names)
     if found.path:
         location["logicalLocations"] = [{"fullyQualifiedName": visible(found.path)}]
     result: Json = {
@@ -73,7 +74,7 @@ def _result(found: Finding, names: FileNames) -> Json:
     return result
 
 
-def _fix(fix: Fix, at: Location, names: FileNames) -> Json:
+def _fix(fix: Fix, at: Location, names: RepositoryNames) -> Json:
     replacements = [
         {"deletedRegion": _region(at._replace(span=span)), "insertedContent": {"text": text}}
         for span, text in fix.edits
@@ -85,11 +86,11 @@ def _fix(fix: Fix, at: Location, names: FileNames) -> Json:
     }
 
 
-def _location(location: Location, names: FileNames) -> Json:
+def _location(location: Location, names: RepositoryNames) -> Json:
     return {"physicalLocation": {"artifactLocation": _artifact(location.file, names), "region": _region(location)}}
 
 
-def _artifact(file: Path, names: FileNames) -> Json:
+def _artifact(file: Path, names: RepositoryNames) -> Json:
     name = names[file]
     return {"uri": file.as_uri()} if os.path.isabs(name) else {"uri": quote(os.fsencode(name)), "uriBaseId": _ROOT}
 

@@ -13,19 +13,21 @@ class AuditEntry(NamedTuple):
     machine: str | None
     instance: str | None
     source: str | None
-    """The state before the call, and None for idle; `target` is the one after it."""
+    """The state of the instance that was held before the call, and None for idle; `target` is the one after it."""
     target: str | None
     refusal: str | None
 
     def __str__(self) -> str:
-        who = f"{self.machine} {self.instance} " if self.instance else ""
-        way = f"{who}{self.source or 'idle'} → {self.target or 'idle'}"
+        way = self.source if self.source == self.target else f"{self.source or 'idle'} → {self.target or 'idle'}"
+        place = f"{self.machine} {self.instance} {way}" if way else "idle"
         result = "accepted" if self.refusal is None else f"refused: {self.refusal}"
-        return "  ".join([f"{self.time:%Y-%m-%d %H:%M} UTC", "agent", f"fire {self.event}", way, result])
+        return "  ".join([f"{self.time:%Y-%m-%d %H:%M} UTC", "agent", f"fire {self.event}", place, result])
 
 
 def entry(before: Session, event: str, reply: Response) -> AuditEntry:
-    old, new = before.active, reply.instance
-    machine, id = (instance.machine, instance.id) if (instance := old or new) else (None, None)
+    old, new = before.active, reply.session.active
+    if event == "enter" and reply.ok:
+        old = None  # If one was held, its machine is gone and the session has let go of it.
+    machine, id = (instance.machine, instance.id) if (instance := old or new or reply.instance) else (None, None)
     now = datetime.now(UTC).replace(microsecond=0)
     return AuditEntry(now, event, machine, id, old.state if old else None, new.state if new else None, reply.error)

@@ -11,10 +11,11 @@ from pathlib import Path
 from threading import Thread, current_thread, main_thread
 from typing import IO
 
-from smllm_core.engine.world import Launch
+from smllm_core.engine.world import Launch, World
 from smllm_core.files import Files, Folder, Unreadable
 from smllm_core.model.parts import Command
 from smllm_core.model.words import WHITE_SPACE
+from smllm_core.signals import ENDING_SIGNALS
 from smllm_core.syntax.source import Source
 
 _DEFAULT_SECONDS = 60
@@ -25,21 +26,21 @@ _SHOWN_CHARACTERS = 401
 _SOMETIMES_SET = re.compile("SMLLM_(?:PARAM_.*|FROM|TO)")
 
 
-class RealRun:
+class RealRun(World):
     """Runs commands in the session's folder, unless they have a `cwd`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def read(self, folder: Folder, path: str) -> Source | Unreadable:
-        return Files().read(folder.path / path)  # Anew, since a command may have just written it.
+        return Folder(Files(), folder.path).read_prompt(path)  # Anew, since a command may have just written it.
 
-    def run(self, call: Launch) -> str | None:
-        seconds = call.command.timeout.value if call.command.timeout else _DEFAULT_SECONDS
+    def run(self, launch: Launch) -> str | None:
+        seconds = launch.command.timeout.value if launch.command.timeout else _DEFAULT_SECONDS
         with ExitStack() as cleanup:
             try:
                 with _interrupts_deferred():
-                    process = self._start(call)
+                    process = self._start(launch)
                     cleanup.callback(_end_with_children, process)
             except OSError as error:
                 return f"could not start: {error.strerror} (os error {error.errno})"
@@ -47,12 +48,12 @@ class RealRun:
                 return "could not start: the command or a param holds a NUL character"
             return _outcome(process, seconds)
 
-    def _start(self, call: Launch) -> "subprocess.Popen[bytes]":
-        command = call.command
+    def _start(self, launch: Launch) -> "subprocess.Popen[bytes]":
+        command = launch.command
         return subprocess.Popen(
             _arguments(command),
-            cwd=call.folder.path / command.cwd.value if call.folder and command.cwd else self._folder,
-            env={**_inherited(), **call.variables},
+            cwd=launch.folder.path / command.cwd.value if launch.folder and command.cwd else self._folder,
+            env={**_inherited(), **launch.variables},
             bufsize=0,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -65,7 +66,7 @@ class RealRun:
 def _interrupts_deferred() -> Iterator[None]:
     """An interrupt inside `Popen` would leave the command running, with nothing to end it by."""
     caught: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+    numbers = (signal.SIGINT, *ENDING_SIGNALS) if current_thread() is main_thread() else ()
     handlers = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
     try:
         yield
@@ -124,5 +125,5 @@ def _failure(status: int, output: str) -> str:
     ending = "killed by a signal" if status < 0 else f"exited {status}"
     output = output.strip(WHITE_SPACE)
     if len(output) > _SHOWN_CHARACTERS:
-        output = "…" + output[-_SHOWN_CHARACTERS:]
+        output = "…" + output[-_SHOWN_CHARACTERS:].lstrip(WHITE_SPACE)
     return f"{ending}: {re.sub(f'[{WHITE_SPACE}]+', ' ', output)}" if output else ending

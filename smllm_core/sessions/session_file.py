@@ -6,20 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from smllm_core.engine.session import Instance, Session, Status
+from smllm_core.engine.tally import Tally
 from smllm_core.sessions.audit import AuditEntry
 
 VERSION = 1
 
 _TEXT_OR_NULL = (str, type(None))
-# The keys of each kind of object, in the order of the fields that they fill.
-_SESSION = {"key": str, "folder": str, "config": _TEXT_OR_NULL, "instances": list, "audit": list}
-_INSTANCE = {
-    **dict.fromkeys(("id", "machine", "state"), str),
-    "visits": dict,
-    "status": str,
-    **dict.fromkeys(("ref", "resumeState"), _TEXT_OR_NULL),
-}
-_ENTRY = {"time": str, "event": str, **dict.fromkeys(("machine", "instance", "from", "to", "refusal"), _TEXT_OR_NULL)}
 
 
 class Saved(NamedTuple):
@@ -35,10 +27,40 @@ class Unusable(Exception):
 
 
 def encode(saved: Saved) -> bytes:
-    instances = [dict(zip(_INSTANCE, instance, strict=True)) for instance in saved.session.instances]
-    audit = [dict(zip(_ENTRY, (entry.time.isoformat(), *entry[1:]), strict=True)) for entry in saved.audit]
-    values = saved.session.key, str(saved.folder), saved.config and str(saved.config), instances, audit
-    return json.dumps({"version": VERSION, **dict(zip(_SESSION, values, strict=True))}, indent=2).encode() + b"\n"
+    root = {
+        "version": VERSION,
+        "key": saved.session.key,
+        "folder": str(saved.folder),
+        "config": saved.config and str(saved.config),
+        "instances": [_instance_data(instance) for instance in saved.session.instances],
+        "audit": [_entry_data(entry) for entry in saved.audit],
+    }
+    return json.dumps(root, indent=2).encode() + b"\n"
+
+
+def _instance_data(instance: Instance) -> dict[str, object]:
+    return {
+        "id": instance.id,
+        "machine": instance.machine,
+        "state": instance.state,
+        "visits": dict(instance.visits),
+        "status": instance.status,
+        "ref": instance.ref,
+        "resumeState": instance.way_back,
+        **({"letGo": True} if instance.let_go else {}),
+    }
+
+
+def _entry_data(entry: AuditEntry) -> dict[str, object]:
+    return {
+        "time": entry.time.isoformat(),
+        "event": entry.event,
+        "machine": entry.machine,
+        "instance": entry.instance,
+        "from": entry.source,
+        "to": entry.target,
+        "refusal": entry.refusal,
+    }
 
 
 def decode(data: bytes) -> Saved:
@@ -46,15 +68,27 @@ def decode(data: bytes) -> Saved:
         root = json.loads(data)
     except (ValueError, RecursionError):
         raise Unusable("is damaged: it is not JSON") from None
-    if (version := _values(root, {"version": int})[0]) != VERSION:
+    if (version := _value(root, "version", int)) != VERSION:
         raise Unusable(f"has the format version {version}, but this smllm-lsp reads only version {VERSION}")
-    key, folder, config, instances, audit = _values(root, _SESSION)
-    session = Session(key, tuple(map(_instance, instances)))
-    return Saved(session, Path(folder), Path(config) if config else None, tuple(map(_entry, audit)))
+    key, folder = _value(root, "key", str), _value(root, "folder", str)
+    config = _value(root, "config", _TEXT_OR_NULL)
+    session = Session(key, tuple(map(_instance, _value(root, "instances", list))))
+    return Saved(
+        session, Path(folder), Path(config) if config else None, tuple(map(_entry, _value(root, "audit", list)))
+    )
 
 
-def _instance(data: object) -> Instance:
-    instance = Instance(*_values(data, _INSTANCE))
+def _instance(data: Any) -> Instance:
+    instance = Instance(
+        id=_value(data, "id", str),
+        machine=_value(data, "machine", str),
+        state=_value(data, "state", str),
+        visits=Tally(_value(data, "visits", dict)),
+        status=_value(data, "status", str),
+        ref=_value(data, "ref", _TEXT_OR_NULL),
+        way_back=_value(data, "resumeState", _TEXT_OR_NULL),
+        let_go="letGo" in data and _value(data, "letGo", bool),
+    )
     if instance.status not in get_args(Status):
         raise _damaged("status")
     if any(type(count) is not int for count in instance.visits.values()):
@@ -63,20 +97,25 @@ def _instance(data: object) -> Instance:
 
 
 def _entry(data: object) -> AuditEntry:
-    time, *rest = _values(data, _ENTRY)
     try:
-        return AuditEntry(datetime.fromisoformat(time).astimezone(UTC), *rest)
+        time = datetime.fromisoformat(_value(data, "time", str)).astimezone(UTC)
     except (ValueError, OverflowError):
         raise _damaged("time") from None
+    return AuditEntry(
+        time=time,
+        event=_value(data, "event", str),
+        machine=_value(data, "machine", _TEXT_OR_NULL),
+        instance=_value(data, "instance", _TEXT_OR_NULL),
+        source=_value(data, "from", _TEXT_OR_NULL),
+        target=_value(data, "to", _TEXT_OR_NULL),
+        refusal=_value(data, "refusal", _TEXT_OR_NULL),
+    )
 
 
-def _values(data: object, types: dict[str, Any]) -> list[Any]:
-    values = []
-    for key, expected in types.items():
-        if not (isinstance(data, dict) and key in data and isinstance(data[key], expected)):
-            raise _damaged(key)
-        values.append(data[key])
-    return values
+def _value(data: object, key: str, kind: type | tuple[type, ...]) -> Any:
+    if not (isinstance(data, dict) and key in data and isinstance(data[key], kind)):
+        raise _damaged(key)
+    return data[key]
 
 
 def _damaged(key: str) -> Unusable:

@@ -9,13 +9,10 @@ from pathlib import Path
 
 from smllm_core.model.words import NAME_CHARACTERS, is_name
 from smllm_core.sessions.session_file import Saved, Unusable, decode, encode
+from smllm_core.usage import UsageError
 from smllm_core.wording import quoted
 
 _LONGEST_KEY = 64
-
-
-class StoreError(Exception):
-    """The message says what is wrong, then after `; ` what to do."""
 
 
 def random_name(prefix: str) -> str:
@@ -25,10 +22,8 @@ def random_name(prefix: str) -> str:
 class SessionFile:
     def __init__(self, key: str) -> None:
         if not is_name(key) or len(key) > _LONGEST_KEY:
-            raise StoreError(f"{quoted(key)} cannot be a session key; use up to {_LONGEST_KEY} {NAME_CHARACTERS}")
-        base = os.environ.get("XDG_STATE_HOME", "")
-        state_home = Path(base) if os.path.isabs(base) else Path.home() / ".local" / "state"
-        self.key, self.path = key, state_home / "smllm-lsp" / "sessions" / f"{key}.json"
+            raise UsageError(f"{quoted(key)} cannot be a session key; use up to {_LONGEST_KEY} {NAME_CHARACTERS}")
+        self.key, self.path = key, _state_home() / "smllm-lsp" / "sessions" / f"{key}.json"
 
     def load(self) -> Saved | None:
         """None for a session that was never saved. Reading needs no lock."""
@@ -41,7 +36,7 @@ class SessionFile:
             if saved.session.key != self.key:  # As on a disk that ignores letter case.
                 raise Unusable(f"holds another session, {quoted(saved.session.key or '')}")
         except Unusable as fault:
-            raise StoreError(f"the session file `{self.path}` {fault}; move it away, or use another key") from None
+            raise UsageError(f"the session file `{self.path}` {fault}; move it away, or use another key") from None
         return saved
 
     @contextmanager
@@ -64,10 +59,17 @@ class SessionFile:
         except OSError as error:
             with suppress(OSError):
                 draft.unlink()
-            raise StoreError(
+            raise UsageError(
                 f"the session file `{self.path}` could not be written ({(error.strerror or '').lower()}), so the "
                 "session is as it was, though the event's commands have run; make room, then fire the event again"
             ) from None
+
+
+def _state_home() -> Path:
+    for base in (os.environ.get("XDG_STATE_HOME", ""), os.path.expanduser("~/.local/state")):
+        if os.path.isabs(base):
+            return Path(base)
+    raise UsageError("there is no home folder to keep sessions in; set HOME or XDG_STATE_HOME")
 
 
 def _lock(descriptor: int) -> None:

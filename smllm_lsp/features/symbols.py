@@ -10,6 +10,7 @@ from smllm_core.files import identity
 from smllm_core.findings import Location
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices
+from smllm_core.model.words import MACHINE_ENDING
 from smllm_core.project.walk import walk
 from smllm_core.report.visible import visible
 from smllm_core.shape.place import Place
@@ -47,7 +48,9 @@ def document_symbols(context: Context, _: lsp.DocumentSymbolParams) -> list[lsp.
 def workspace_symbols(workspace: Workspace, params: lsp.WorkspaceSymbolParams) -> list[lsp.SymbolInformation]:
     workspace.look_again()
     opened = [document.path for document in workspace.documents.values() if workspace.is_machine(document)]
-    saved = (path for root in sorted(workspace.roots) for path in walk(root, ()) if path.suffix == ".yaml")
+    saved = (
+        path for root in sorted(workspace.roots) for path in walk(root).files if path.name.endswith(MACHINE_ENDING)
+    )
     translator, kinds = Translator(workspace), workspace.client.values("workspace.symbol.symbolKind.valueSet")
     found = []
     paths: dict[str, Path] = {}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from machine_text import FINAL, params, run, say
 
-from smllm_core import Simulation
+from smllm_core import NoWayError, Simulation, UnknownStateError
 
 ROOT = Path(__file__).parents[2]
 STATES = (
@@ -74,3 +74,18 @@ def test_the_guide_s_test_passes(guide):
     names = {}
     exec(re.search(r"(?s)```python\n(.*?)```", guide)[1], names)
     names["test_three_failed_cures_go_to_the_user"]()
+
+
+def test_a_typo_and_no_way_are_told_apart(project):
+    simulation = Simulation(project.define(STATES).file)
+    with pytest.raises(UnknownStateError, match="did you mean LOST"):
+        simulation.go_to("LOTS")
+    with pytest.raises(NoWayError):
+        simulation.go_to("LOST")
+
+
+def test_actions_can_fail_and_unused_outcomes_are_told(project):
+    simulation = Simulation(project.define(STATES).file)
+    entered = simulation.fire("enter", guards=[False], actions=[False, True])
+    assert ("Action failed" in entered.text, entered.unused_guards, entered.unused_actions) == (True, (False,), (True,))
+    assert simulation.fire("go", guards=[False]).unused_guards == ()

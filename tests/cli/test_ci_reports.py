@@ -7,7 +7,7 @@ from urllib.parse import unquote, urljoin, urlparse
 import jsonschema
 import pytest
 from cases import read_cases
-from sandbox import BROKEN, CLEAN, machine
+from sandbox import BROKEN, CLEAN, CONFIG, listing, machine
 
 ODD_NAME = "a b,c:d%#é.smllm.yaml"
 
@@ -80,3 +80,32 @@ def test_github_lists_the_levels_that_are_asked_for(box):
     for flags, levels in {"": [], "--strict": ["warning"], "--warnings --info": ["notice", "warning"]}.items():
         assert re.findall(r"(?m)^::(\w+) ", box.run(f"validate --format github m.yaml {flags}").out) == levels
     assert box.run("validate --format github clean.yaml").out == CLEAN
+
+
+def places(box, args):
+    """The files that the annotations and SARIF name."""
+    annotated = re.findall(r"(?m)^::error file=([^,]*)", box.run(f"validate --format github {args}").out)
+    results = sarif(box, args)["results"]
+    assert annotated == [result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in results]
+    return annotated
+
+
+def test_files_are_named_from_the_top_of_the_repository(box, monkeypatch):
+    box.write({".git/HEAD": "", "api/real.yaml": BROKEN})
+    box.path("api/m.smllm.yaml").symlink_to("real.yaml")
+    box.path("~/checkout").symlink_to(box.project)
+    monkeypatch.chdir("api")
+    assert places(box, ".") == places(box, str(box.path("~/checkout"))) == ["api/real.yaml"]
+    assert box.run(f"validate {box.path('~/checkout')}").out.startswith("m.smllm.yaml:2:")
+
+
+def test_a_missing_machine_is_shown_on_its_entry(box):
+    box.write({CONFIG: listing("gone.smllm.yaml")})
+    assert places(box, ".") == [CONFIG]
+    assert "line=2" in (out := box.run("validate --format github").out) and "`gone.smllm.yaml` does not exist" in out
+
+
+def test_no_line_of_text_is_a_workflow_command(box):
+    box.write({" ::stop-commands::x.smllm.yaml": machine(initial="'##[error]'")})
+    out = box.run("validate .").out
+    assert out.startswith("./ ::stop") and "##[" not in out

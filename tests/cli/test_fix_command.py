@@ -3,6 +3,8 @@
 import json
 import os
 import resource
+import shlex
+import signal
 import subprocess
 
 import pytest
@@ -150,3 +152,22 @@ def test_the_terminal_view_counts_what_can_be_fixed(box):
     out = box.run("validate --format full m.yaml").out
     assert "\nfix: Quote `404`\n" in out
     assert out.endswith("1 can be mended with --fix; --diff shows how.\n")
+
+
+@pytest.mark.parametrize("name", ["link.yaml", "a\tb.yaml", 'q"\\.yaml', "é b.yaml", " lead.yaml"])
+def test_a_patch_applies_whatever_the_name(box, name):
+    box.write({"m.yaml" if name == "link.yaml" else name: FAULTY})
+    box.path("link.yaml").symlink_to("m.yaml")
+    subprocess.run(
+        ["patch", "-t", "-p0"], input=box.run(f"validate --diff {shlex.quote(name)}").out.encode(), check=True
+    )
+    assert text(box, name) == MENDED
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_draft(box, monkeypatch, number):
+    box.write({"m.yaml": FAULTY})
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(number))
+    before = signal.signal(number, signal.SIG_DFL)
+    assert (box.run("validate --fix m.yaml").status, os.listdir(), text(box)) == (130, ["m.yaml"], FAULTY)
+    signal.signal(number, before)

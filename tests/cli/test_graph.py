@@ -80,3 +80,11 @@ def test_a_name_stays_text_in_mermaid(project, name):
 def test_a_guard_is_no_mermaid_statement(project):
     project.define(f"A: {{ on: {{ go: [{{ guard: {run('set direction LR')} }}, A] }} }}")
     assert "set direction#32;LR" in project.box.run("graph --format mermaid").out
+
+
+def test_a_machine_by_its_id_or_from_standard_input(sample):
+    sample.write({CONFIG: listing("m.yaml", "n.yaml"), ".smllm/n.yaml": machine("k"), "k/unrelated.txt": ""})
+    assert sample.run("graph k").out == sample.run("graph -", machine("k").encode()).out == "k\n  Z (initial, final)\n"
+    assert sample.run("graph k --mermaid").out == sample.run("graph k --format mermaid").out
+    unknown = sample.run("graph x")
+    assert (unknown.status, "give `m` or `k`, or a path" in unknown.err) == (2, True)

@@ -6,6 +6,8 @@ import sys
 import pytest
 from sandbox import CLEAN, SCRIPTS
 
+from smllm_core import lookup
+
 RUNTIME = """
 test "$1" = --version && { cat; echo smllm 0.8.0; exit; }
 printf '[%s]' "$@"; cat; env | grep -i probe; exit 7
@@ -71,3 +73,19 @@ def test_nothing_of_ours_is_imported_before_the_hand_over():
     assert (
         subprocess.check_output([sys.executable, "-c", code]) == b"smllm_core smllm_core.cli smllm_core.cli.handover\n"
     )
+
+
+@pytest.mark.parametrize("command", ["simulate"])
+def test_commands_that_the_runtime_lacks_stay_ours(box, on_path, command):
+    on_path(RUNTIME)
+    assert box.spawn(f"smllm {command} --help").out.startswith(f"usage: smllm {command}")
+
+
+def test_on_windows_the_working_folder_is_not_searched(box, monkeypatch):
+    box.write({"smllm.EXE": "", "~/bin/smllm.CMD": ""})
+    for name in ("smllm.EXE", "~/bin/smllm.CMD"):
+        box.path(name).chmod(0o755)
+    monkeypatch.setenv("PATH", os.pathsep.join(["", ".", str(box.path("~/bin"))]))
+    monkeypatch.setenv("PATHEXT", ".EXE;.CMD")
+    monkeypatch.setattr("sys.platform", "win32")
+    assert list(lookup.on_path("smllm")) == [str(box.path("~/bin/smllm.CMD"))]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from repository import git
 from sandbox import BROKEN, CONFIG, SCRIPTS, USER_CONFIG, listing
 
 ROOT = Path(__file__).parents[2]
@@ -27,11 +28,6 @@ states:
   Z: { type: final }
 """,
 }
-
-
-def git(*args, check=True):
-    command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *args]
-    return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=check)
 
 
 def set_up(box, repo, files):

@@ -132,8 +132,8 @@ def test_why_there_is_no_way(project, event, meta, answer):
 
 def test_the_search_keeps_to_its_limit(project):
     machine = project.define(RETRY).machine()
-    found = [find_way(machine, "B", limit) for limit in (3, 7, 100)]
-    assert (found[0].kind, found[1].shortest, found[2].shortest) == ("limit", False, True)
+    found = [find_way(machine, "B", limit) for limit in range(200)]
+    assert [*dict.fromkeys(getattr(way, "kind", None) or way.shortest for way in found)] == ["limit", False, True]
 
 
 def test_an_interactive_walk_ends_with_its_command(project):
@@ -150,3 +150,42 @@ def test_escapes_reach_a_pipe_but_not_a_terminal(project):
     project.define(f"A: {{ entry: {say(text)} }}")
     assert f"\n{text}\n" in project.simulate("enter").out
     assert "\na\\x1b[2J\tb\\rc\\x9b\n" in on_terminal(SCRIPTS / "smllm", "simulate", project.file, "enter")
+
+
+def test_scripted_actions_fail_and_skip_the_rest_of_their_list(project):
+    project.define(f"A: {{ entry: [{run('one')}, {run('two')}, {run('three')}] }}")
+    result = project.simulate("enter --actions pass,fail,fail")
+    assert "Action failed: A entry[1] command: exited 1\n</smllm>\nnot run: one\nnot run: two\n" in result.out
+    assert "the last 1 of `--actions`" in result.err
+
+
+def test_a_way_gives_the_params_that_its_comparisons_need(project):
+    compares = run('[ "$SMLLM_PARAM_CAUSE" = deploy ]')
+    states = f"A: {{ on: {{ go: [{{ target: Z, guard: {compares} }}, B] }} }}, B: {{}}, {FINAL}"
+    project.define(states, params("go", ["cause"], cause={"enum": ["deploy", "load"]}))
+    assert [steps(project.simulate(f"--to {state}").out)[1] for state in "ZB"] == ["go cause=deploy", "go cause=load"]
+    project.define(states, params("go", ["cause"], cause={"enum": ["deploy"]}))
+    assert project.simulate("--to B").out.startswith("There is no way to B")
+
+
+def test_a_machine_from_standard_input(project):
+    text = project.define(RETRY).box.path(project.file).read_bytes()
+    assert project.box.run("simulate - go", text).out == project.simulate("go").out
+
+
+def test_the_replay_names_the_program_that_was_called(project):
+    out = project.define(RETRY).box.spawn(f"smllm-lint simulate {project.file} --to Z").out
+    assert out.endswith(f"\nsmllm-lint simulate {project.file} go\n")
+
+
+def test_the_replay_is_quoted_for_windows(project, monkeypatch):
+    project.define(RETRY, params("go", ["a"], a={"enum": ['it\'s "x" & y\\']}))
+    monkeypatch.setattr("sys.platform", "win32")
+    step = """ "go a='it'\\''s ""x"" & y\\'" """.strip()
+    assert project.simulate("--to B").out.endswith(f' --guards "fail,fail,fail" {step} {step} {step}\n')
+
+
+def test_a_refused_value_is_asked_for_again(project):
+    project.define("A: { on: { go: B } }, B: {}", params("go", why={}, size={"enum": ["s"]}))
+    out = on_terminal(SCRIPTS / "smllm", "simulate", project.file, typed="go\nslow\nxl\ns\nq\n")
+    assert "error: go param size must be one of" in out and out.endswith(" 'go why=slow size=s'\n")

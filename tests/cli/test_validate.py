@@ -37,7 +37,11 @@ def test_flags_choose_what_is_listed_but_not_what_is_counted(box, flags, levels)
 
 def test_warnings_alone_exit_0(box):
     box.write({"m.yaml": machine(states="  B: { type: final }\n  C: { type: final }")})
-    assert box.run("validate m.yaml") == (0, "0 errors, 2 warnings, 0 info\n", "")
+    assert box.run("validate m.yaml") == (
+        0,
+        "0 errors, 2 warnings, 0 info\n",
+        "note: add `--warnings` to list the 2 warnings\n",
+    )
 
 
 def test_files_are_ordered_as_they_are_named_in_the_report(box):
@@ -147,3 +151,20 @@ def test_an_internal_error_is_one_line_and_ctrl_c_none(box, monkeypatch, fault, 
     monkeypatch.setattr("smllm_core.project.check.analyse_file", fail)
     result = box.run("validate m.yaml")
     assert (result.status, result.out, result.err.count("\n")) == (status, "", lines)
+
+
+def test_a_project_can_ask_to_be_strict(box):
+    warned = machine(states="  LOST: {}\n")
+    box.write({"a/m.smllm.yaml": warned, "b/m.smllm.yaml": warned, "a/.smllm/lint.toml": "strict = true"})
+    strict = box.run("validate a")
+    assert (strict.status, "(AGT-5)" in strict.out, box.run("validate b").status) == (1, True, 0)
+    box.write({"a/.smllm/lint.toml": 'strict = "yes"'})
+    assert "`strict` must be `true` or `false`" in box.run("validate a").err
+
+
+def test_a_prompt_s_path_goes_to_the_system_as_written(box):
+    entry = "  A: { type: final, entry: { type: prompt, params: { file: gone/../p.md } } }\n"
+    box.write({"m.yaml": machine(initial="A", states=entry), "p.md": "Work."})
+    assert "m.yaml:6 error FMT-3" in box.found("m.yaml")
+    box.path("gone").mkdir()
+    assert box.run("validate m.yaml").status == 0

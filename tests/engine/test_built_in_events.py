@@ -64,7 +64,9 @@ def test_a_saved_state_that_the_machine_lost(project):
     assert project.refusal("yield") == "yield is not offered here (offered: pause, unmatched)"
     project.fire("unmatched")
     lost = "saved state B of instance r no longer exists. Fire enter with state: one of A, C"
-    assert project.refusal("resume") == project.refusal("enter", "ref=r") == lost
+    assert project.refusal("enter", "ref=r") == lost
+    call = "Fire enter with stateMachine m, ref r, state: one of A, C"
+    assert project.refusal("resume") == f"saved state B no longer exists. {call}"
     assert project.refusal("enter", "ref=r", "state=X") == "m has no state X"
     assert project.fire("enter", "ref=r", "state=C")[1] == "Arrived by: enter (saved state B no longer exists)"
 

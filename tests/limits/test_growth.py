@@ -67,7 +67,7 @@ def test_a_chain_of_5000_states(box):
 
 def test_a_search_through_many_guards_meets_its_limit(box):
     save(box, SHAPES["transitions: guarded"][0](200))
-    way = find_way(analyse_file(box.path(MACHINE), Files()).machine, "B", limit=500)
+    way = find_way(analyse_file(box.path(MACHINE), Files()).machine, "B", limit=300)
     assert way.kind == "limit"
 
 

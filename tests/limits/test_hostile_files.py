@@ -4,6 +4,7 @@ import json
 import os
 import re
 import socket
+import subprocess
 
 import pytest
 from direct_editor import requests_about_all, requests_at, serve
@@ -224,6 +225,8 @@ def test_no_name_forges_a_line(box, form):
 
 def test_a_gitignore_that_would_backtrack(box):
     box.write({".gitignore": "*a" * 30 + "*b/\n", f"{'a' * 200}/{MACHINE}": "", f"{'a' * 200}b/{MACHINE}": ""})
+    assert len(box.found(".")) == 2
+    subprocess.run(["git", "init", "-q"], check=True)
     assert box.found(".") == [f"{'a' * 200}/{MACHINE} error FMT-1"]
 
 

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from itertools import product
 
 import jsonschema_rs
 from fuzzing import rounds
@@ -16,7 +17,7 @@ from smllm_core.params.regex.samples import sample_texts
 
 DRAFT_07 = "http://json-schema.org/draft-07/schema#"
 NAMES = ["a", "b", "enum", "x/y"]
-SCALARS = [None, True, False, 0, 1, 2, -3, 1.0, 2.5, "", "a", "ab", "b1", "é"]
+SCALARS = [None, True, False, 0, 1, 2, -3, 1.0, 2.5, "", "a", "ab", "b1", "é", "e30=", "YQ==", "YR==", "ME======", "6a"]
 TYPES = ["null", "boolean", "integer", "number", "string", "array", "object"]
 RUST_TOKENS = r"""(?: [^ a-z z-a 0-9 A-Z \d \w \S \. \- \/ \] \b \z \Z \1 \p{L} {2} {1,3} {3,1} {2,} {,2} (?i) (?= && --
     [a-z] [\w.-] [^/] (a|b)"""
@@ -24,9 +25,9 @@ RUST_PIECES = [*"ab1-^$.|()[]{}*+?\\,&~ :<é", *RUST_TOKENS.split()]
 ECMA_TOKENS = r"""(a) (?:b|1) (?<x>a) (?=a) (?!b) (?<=a) [a-c] [^a] [\d_] [\w-.] [^\W] [[] [a&&b] [+--] \d \w \s \S \b
     \. \1 \k<x> \cA \u0061 \u{61} \x61 \p{L} \z \Z \q (?>a) {2} {1,2} (?i) [^] \0"""
 ECMA_PIECES = [*"ab1^$.|()*+?", *ECMA_TOKENS.split()]
-# Where we differ: a count with nothing plain to repeat, and a control escape amid look-around and Rust's own syntax.
+# Where we differ: a count with nothing to repeat, and a control escape, amid look-around and Rust's own syntax.
 # With `(?i)` and a look-around, the crate's `\w` is Unicode.
-KNOWN_DIFFERENCES = re.compile(r"[|?*+}]\{|(?=.*\(\?<?[=!])(?=.*(?:\\[0c]|\(\?i\)))")
+KNOWN_DIFFERENCES = re.compile(r"(?=.*(?:\(\?<?[=!]|\\[1k])).*\|\{|(?=.*\(\?<?[=!])(?=.*(?:\\[0c]|\(\?i\)))")
 
 
 def refuse_to_fetch(address):
@@ -82,6 +83,8 @@ def random_schema(rng, old, depth=2, refer=True):
         "pattern": lambda: rng.choice(["^a", r"\d$", "^(?!a)"]),
         "multipleOf": lambda: rng.choice([2, 0.5]),
         "uniqueItems": lambda: True,
+        "contentEncoding": lambda: rng.choice(["base64", "base64url", "base32", "base32hex", "base16", "7bit"]),
+        "format": lambda: "email",
         "required": names,
         "dependentRequired": lambda: {"a": names()},
     }
@@ -150,6 +153,25 @@ def test_a_schemas_pattern_loads_and_matches_as_in_the_crate():
         assert isinstance(ours, Schema) == bool(theirs), pattern
         for text in ("", "a", "aa", "ab", "A", "b1", "a\n", "٣", "é", "[", "&", ",", "\xa0", "\x01") if theirs else ():
             assert (not ours.refusals(text)) == theirs.is_valid(text), (pattern, text)
+
+
+def test_a_count_after_a_repeat_means_what_it_does_in_the_crate():
+    repeats = ["{2}", "{1,2}", "*", "+?", "{2}?"]
+    for start, first, second, end in product(["", "^", "(?=a)"], repeats, ["{2}", "{2}*", "{1,}{2}"], ["", "$", "b"]):
+        schema = {"pattern": f"{start}a{first}{second}{end}"}
+        theirs, ours = oracle(schema), SchemaLoader(None).load(schema)
+        assert isinstance(ours, Schema) == bool(theirs), schema
+        for text in ("", "aa", "aaaa", "aaaab", "aa{2}", "aa{2}b", "aa{2", "aa{1,}}") if theirs else ():
+            assert (not ours.refusals(text)) == theirs.is_valid(text), (schema, text)
+
+
+def test_content_is_held_to_its_encoding_and_media_type_as_in_the_crate():
+    encodings = [{}, *({"contentEncoding": name} for name in ("base64", "base64url", "base32", "base16", "zip"))]
+    types = [{}, {"contentMediaType": "application/json"}, {"contentMediaType": "text/html"}]
+    for draft, encoding, type in product([{}, {"$schema": DRAFT_07}], encodings, types):
+        theirs, ours = oracle(draft | encoding | type), SchemaLoader(None).load(draft | encoding | type)
+        for value in [*SCALARS, "{}", "/w==", "-_8=", "YQ==\n", "7B7d", "PN6Q===="]:
+            assert (not ours.refusals(value)) == theirs.is_valid(value), (draft, encoding, type, value)
 
 
 def test_a_keyword_takes_the_values_that_the_crate_allows():

@@ -38,7 +38,7 @@ def load(tmp_path):
         ({"$ref": "file:///a.json"}, ("$ref",), "fetches nothing"),
         ({"properties": {"enum": {"$ref": "gone.json"}}}, ("properties", "enum", "$ref"), "does not exist"),
         ({"x-own": [{"$ref": "gone.json"}]}, ("x-own", 0, "$ref"), "does not exist"),
-        ({"$ref": "a%00.json"}, ("$ref",), "no path can hold"),
+        ({"$ref": "a\0.json"}, ("$ref",), "no path can hold"),
         ({"$ref": "#/$defs/nme", "$defs": {"name": {}}}, ("$ref",), "did you mean `name`"),
         ({"$ref": "#/definitions/a", "$defs": {"a": {}}}, ("$ref",), "did you mean `$defs`"),
         ({"$ref": "#$defs/a", "$defs": {"a": {}}}, ("$ref",), "`#/`"),
@@ -139,7 +139,7 @@ def test_a_file_takes_the_draft_of_the_schema_that_refers_to_it(load):
 
 def test_a_reference_names_a_file_beside_its_holder_whatever_its_id(load):
     files = {
-        "s/a.json": {"$id": "https://example.com/x/a", "items": {"$ref": "my%20leaf/b.json#word"}},
+        "s/a.json": {"$id": "https://example.com/x/a", "items": {"$ref": "my leaf/b.json#word"}},
         "s/my leaf/b.json": {"$defs": {"w": {"$anchor": "word", "type": "string"}}, "not": {"$ref": "../a.json"}},
     }
     assert load("s/a.json", files).refusals([1]) == [("/0", '1 is not of type "string"')]
@@ -199,6 +199,16 @@ def test_several_files_are_shown_as_one_schema(load):
                 "not": {"$ref": "https://example.com/a"},
                 "const": {"$ref": "../a.json"},
             },
-            "no.json": {"$schema": DRAFT_2020, "$id": "urn:smllm:schema:no.json", "not": {}},
+            "no.json": {"$schema": DRAFT_2020, "$id": "urn:smllm:schema:no.json", "allOf": [False]},
         },
     }
+
+
+def test_a_reference_names_its_file_letter_for_letter(load):
+    assert "does not exist" in load({"$ref": "a%20b.json"}, {"a b.json": {}}).message
+    assert load({"$ref": "gone/../a%20b.json"}, {"a%20b.json": False}).refusals(1)
+
+
+def test_all_that_a_file_names_is_loaded_before_what_those_name(load):
+    files = {"a.json": {"$ref": "urn:example:b"}, "b.json": {"$id": "urn:example:b", "type": "string"}}
+    assert load({"allOf": [{"$ref": "a.json"}, {"$ref": "b.json"}]}, files).refusals(1)

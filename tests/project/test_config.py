@@ -1,7 +1,7 @@
 import random
-import tomllib
 
 import pytest
+import tomli
 from fuzzing import rounds
 from sandbox import CONFIG, listing, machine
 
@@ -49,8 +49,8 @@ def test_a_config_as_people_save_it(box, text):
         ('a = "C:\\Users"', 1, "\\U", "unknown escape"),
         ("[idle]\n\n[idle]", 3, "[idle]", "already defined"),
         ("a = 1\r\na = 2\r\n", 2, "a = 2", "already defined"),
-        ("a = { b = 1, }", 1, "}", "remove the comma"),
-        ("a = { b = 1\n}", 1, "1", "on one line"),
+        ("a = { b = 1,, }", 1, ",", "remove the comma"),
+        ("a = { b = 1\nc = 2 }", 2, "c", "lacks a `,`"),
         ("machines:\n  files: []", 1, "machines:", "`key = value`"),
         ("a = 1 2", 1, "2", "start a new line"),
         ("a =\nb = 1", 1, "=", "value is missing"),
@@ -116,7 +116,7 @@ def test_a_missing_machine_leads_to_its_entry_and_the_nearest_file(box):
     assert box.token(entry["related"][0]) == '"more/fixes.smllm.yaml"'
 
 
-def test_edited_configs_get_tomllibs_verdict_and_spans_in_the_text(box):
+def test_edited_configs_get_tomlis_verdict_and_spans_in_the_text(box):
     rng = random.Random(1)
     whole = FULL.replace("Pick", "\\u0041 </smllm> \\n </events>")
     for _ in rounds(600):
@@ -128,6 +128,11 @@ def test_edited_configs_get_tomllibs_verdict_and_spans_in_the_text(box):
             span = found.location.span
             assert span is None or 0 <= span.start <= span.end <= len(text), text
         try:
-            tomllib.loads(text)
-        except tomllib.TOMLDecodeError:
+            tomli.loads(text)
+        except tomli.TOMLDecodeError:
             assert [(found.rule, bool(found.line)) for found in findings] == [("CLI-3", True)], text
+
+
+def test_a_config_is_toml_1_1(box):
+    box.write({CONFIG: '[idle]\non-enter = {\n  # Why.\n  text = "\\e\\x41",\n}\n[harness.a]\nat = 09:30\n'})
+    assert box.found() == []

@@ -50,10 +50,18 @@ def test_a_config_without_machines_or_idle_is_skipped(box, text):
     assert box.found() == [IN_USER]
 
 
-def test_a_skipped_config_does_not_hide_one_above(box, monkeypatch):
+def test_a_skipped_config_ends_the_search(box, monkeypatch):
     box.write(PROJECT | {f"sub/{CONFIG}": HARNESS_ONLY})
     monkeypatch.chdir("sub")
-    assert box.found() == [f"{box.project}/{IN_PROJECT}"]
+    result = box.run("validate")
+    assert (result.status, "tries none above it" in result.err) == (2, True)
+
+
+def test_on_windows_the_user_s_config_is_in_appdata(box, monkeypatch):
+    box.write({"~/Roaming/smllm/config.toml": "[", USER_CONFIG: "[idle]"})
+    monkeypatch.setenv("APPDATA", str(box.path("~/Roaming")))
+    monkeypatch.setattr("sys.platform", "win32")
+    assert box.found() == ["~/Roaming/smllm/config.toml:1 error CLI-3"]
 
 
 @pytest.mark.parametrize("text", ["[machines]", "[idle]"])

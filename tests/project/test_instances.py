@@ -77,3 +77,14 @@ def test_only_the_machines_in_use_have_their_instances_read(box):
     assert box.found() == [".smllm/m.smllm.yaml info FMT-7"]
     box.write({".smllm/m.smllm.yaml": BROKEN, SAVED: "damaged"})
     assert box.found(CONFIG) == [".smllm/m.smllm.yaml:2 error AGT-5"]
+
+
+@pytest.mark.parametrize("changes", [{"holder": 7}, {"resumeState": False}, {"visits": None}, {"visits": {"A": 2**32}}])
+def test_optional_keys_have_types_too(box, changes):
+    box.write(PROJECT | {SAVED: instance(**changes)})
+    assert box.found() == [f"{SAVED} warning STORE-1"]
+
+
+def test_an_underscore_is_escaped_in_the_folder_s_name(box):
+    box.write(PROJECT | {".smllm/m.smllm.yaml": machine("a_b"), ".smllm/state/a%5Fb/done/i.json": instance(state="X")})
+    assert box.found() == [STRANDED]

@@ -110,7 +110,7 @@ def test_a_prompt_file_is_read_when_it_is_shown(project):
     )
     project.box.write({".smllm/p.md": "old"})
     failure, *instructions = project.fire("enter")[3:]
-    assert failure.startswith("Prompt failed: p.md: does not exist")
+    assert failure == f"Prompt failed: {project.box.project}/.smllm/p.md: not found"
     assert instructions == ["<instructions>", "new", "</instructions>"]
 
 
@@ -137,12 +137,16 @@ def test_an_interrupt_while_a_command_starts_ends_it(project, monkeypatch):
     assert (project.box.run("fire --session s pause").status, started[0].returncode) == (130, -signal.SIGKILL)
 
 
-def test_ending_fire_ends_its_command_and_saves_nothing(project, child_ended):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_ending_fire_ends_its_command_and_saves_nothing(project, child_ended, number):
     pipe, ended = child_ended
     project.define(f"A: {{ exit: {run(CHILD)} }}").fire("enter")
     before = project.saved.read_bytes()
-    with subprocess.Popen([SCRIPTS / "smllm-lint", "fire", "--session", "s", "pause"]) as fire:
+    with subprocess.Popen(
+        [SCRIPTS / "smllm-lint", "fire", "--session", "s", "pause"],
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as fire:
         while not pipe.read() and fire.poll() is None:
             time.sleep(0.01)
-        fire.send_signal(signal.SIGTERM)
+        fire.send_signal(number)
     assert (fire.returncode, ended(), project.saved.read_bytes()) == (130, True, before)

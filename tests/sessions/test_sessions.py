@@ -39,9 +39,9 @@ def test_the_audit(project):
         project.fire(event)
     audit = re.sub(r"i-\w{6}", "ID", project.box.run("session show s --audit").out)
     assert re.findall(r"(?m)^\d{4}-\d\d-\d\d \d\d:\d\d UTC  agent  (.*)", audit) == [
-        "fire resume  idle → idle  refused: resume is not offered in idle (offered: enter)",
+        "fire resume  idle  refused: resume is not offered in idle (offered: enter)",
         "fire enter  m ID idle → A  accepted",
-        "fire a\\nb  m ID A → A  refused: a\\nb is not offered here (offered: yield, pause, unmatched)",
+        "fire a\\nb  m ID A  refused: a\\nb is not offered here (offered: yield, pause, unmatched)",
         "fire pause  m ID A → idle  accepted",
     ]
 
@@ -143,8 +143,35 @@ def test_errors_stop_only_the_machine_that_has_them(project):
 def test_a_session_whose_machine_is_no_longer_listed(project):
     project.define("A: {}").fire("enter")
     project.box.write({CONFIG: listing()})
-    result = project.box.run("fire --session s pause")
-    assert (result.status, "no config lists" in result.err) == (2, True)
+    error = "state machine m is not configured (its file might have errors); fix the config, or pause"
+    assert project.refusal("yield") == error and project.show()[:2] == ["session s · idle", f"error: {error}"]
+    assert "must be one of" in project.refusal("enter") and project.refusal("yield") == error
+    assert re.fullmatch(r"Let go of instance i-\w+ of the unconfigured state machine m; .*", project.fire("pause")[1])
+    [saved] = json.loads(project.saved.read_text())["instances"]
+    project.define("A: {}")
+    assert (saved["status"], project.show()[1], "Paused:" in project.show()) == ("active", "State machines:", False)
+    assert project.fire("enter", f"ref={saved['id']}")[1] == "Arrived by: enter"
+    assert "letGo" not in project.saved.read_text()
+
+
+def test_the_audit_shows_no_final_state(project):
+    project.define("A: { on: { go: Z } }, Z: { type: final }").fire("enter")
+    project.fire("go")
+    project.define("A: { type: final }").fire("enter")
+    places = [line.split("  ")[3] for line in project.box.run("session show s --audit").out.splitlines()]
+    assert [re.sub(r"m i-\w+ ", "", place) for place in places] == ["idle → A", "A → idle", "idle"]
+
+
+def test_a_session_as_json(project):
+    project.define("A: {}").fire("enter", "ref=r")
+    shown = json.loads(project.box.run("session show s --json").out)
+    assert (shown["ok"], shown["location"]["ref"], shown["text"].splitlines()[1:-1]) == (True, "r", project.show())
+
+
+def test_without_a_home_folder(project, monkeypatch):
+    monkeypatch.setattr("os.path.expanduser", lambda path: path)
+    result = project.box.run("session show s")
+    assert (result.status, "set HOME or XDG_STATE_HOME" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize("call", ["fire enter", "session show s"])

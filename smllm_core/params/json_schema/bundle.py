@@ -27,7 +27,7 @@ def bundle(documents: SchemaDocuments) -> object:
 
     def embedded(document: SchemaDocument) -> dict[str, object]:
         root = with_ids(document.root, document, ())
-        keywords = root if isinstance(root, dict) else {} if root else {"not": {}}
+        keywords = root if isinstance(root, dict) else {"allOf": [root]}
         head = {"$schema": document.draft.value, "$id": ids[document]}
         return head | keywords | head
 

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections import ChainMap
+from collections import ChainMap, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from urllib.parse import unquote
+from pathlib import Path
 
 from smllm_core.files import Folder, Unreadable
 from smllm_core.params.json_schema.drafts import NAMED, Draft
@@ -59,7 +59,7 @@ class SchemaDocument:
 
 
 class SchemaDocuments:
-    """Loads each file once, depth first, in the order in which the `$ref`s are written.
+    """Loads each file once, breadth first: all that one file names, before any that those name.
 
     With `like`, the documents of an inline schema that has the same `stand_in`, it loads no file again.
     """
@@ -75,7 +75,7 @@ class SchemaDocuments:
         self.complete = True
         self._by_path: dict[str, SchemaDocument] = like._by_path if like else {}
         self._folder = folder
-        self._pending: list[tuple[SchemaDocument, Iterator[tuple[Pointer, str]]]] = []
+        self._pending: deque[SchemaDocument] = deque()
 
         if not isinstance(written, str):
             self._add(SchemaDocument("inline", None, written, Draft.V2020))
@@ -83,16 +83,14 @@ class SchemaDocuments:
         elif isinstance(failed := self._open(written, None), Unreadable):
             raise BadSchema(SchemaFault(f"the schema {quoted(written)} {_why_not(written, failed)}", (), None, None))
         while self._pending:
-            document, references = self._pending[-1]
-            if reference := next(references, None):
-                if target := self._follow(document, *reference):
-                    self.targets[document, reference[0]] = target
-            else:
-                self._pending.pop()
+            document = self._pending.popleft()
+            for pointer, address in _references(document, document.root, ()):
+                if target := self._follow(document, pointer, address):
+                    self.targets[document, pointer] = target
 
     def _follow(self, holder: SchemaDocument, pointer: Pointer, address: str) -> SchemaDocument | None:
         if not is_absolute(address):
-            target = self._open(unquote(address), holder)
+            target = self._open(address, holder)
             if isinstance(target, Unreadable):
                 raise holder.refuse((*pointer, "$ref"), f"`$ref` names {quoted(address)}, which {target.reason}")
             return target
@@ -109,7 +107,7 @@ class SchemaDocuments:
             self.complete = False
             return None
         beside = holder.source.path.parent if holder and holder.source else self._folder.path
-        source = self._folder.files.read(beside / name)
+        source = self._folder.files.read(Path(os.path.normpath(beside / name)))
         if isinstance(source, Unreadable):
             return source
         if (identity := os.path.realpath(source.path)) not in self._by_path:
@@ -134,7 +132,7 @@ class SchemaDocuments:
         if document.id:
             self.by_id.setdefault(document.id, document)
         self.all.append(document)
-        self._pending.append((document, _references(document, document.root, ())))
+        self._pending.append(document)
         return document
 
 

@@ -18,6 +18,7 @@ _MOST_REPEATS = 100_000  # The `regex` module writes out each required repeat in
 
 _ESCAPE = r"\\(?:[pPxu]\{[^{}]*\}|c[A-Za-z]|x\w\w|u\w{4}|.)"
 _COUNT = r"\{\d+(?:,\d*)?\}"
+_REPEAT = rf"[*+?]|{_COUNT}"
 _TOKEN = rf"""(?sx)
     \[\^?+\]?+(?:\\.|[^\]\\])*+\]? | \\k<[^<>]*> | \(\?P=\w+\) | \\[1-9]\d* | \\0\d | {_ESCAPE}
   | \(\?<?[=!] | \(\?P?<[^<>]*> | \(\?\#[^()]*\) | \(\?[A-Za-z-]*[:)>] | (?:[*+?]|{_COUNT})\??\+? | .
@@ -82,13 +83,31 @@ def in_rust_syntax(pattern: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _respell(pattern: str) -> _Respelt:
-    tokens: list[str] = re.findall(_TOKEN, pattern)
-    first = next((i for i, t in enumerate(tokens) if t in _LOOK_AROUND or re.match(_BACKREFERENCE, t)), len(tokens))
+    tokens = _tokens(pattern)
+    first = next((i for i, t in enumerate(tokens) if _needs_backtracking(t)), len(tokens))
     multiline = bool(re.search(r"\(\?[A-Za-z]*m", pattern))
     pairs = [_spellings(token, index >= first, multiline) for index, token in enumerate(tokens)]
     backtracks = first < len(tokens) or any(re.fullmatch(r"[*+?{].*\+", token) for token in tokens)
     rust, python = "".join(pair[0] for pair in pairs), "".join(pair[1] for pair in pairs)
     return _Respelt(rust, python, backtracks, next(_faults(tokens), None))
+
+
+def _tokens(pattern: str) -> list[str]:
+    """A count straight after a repeat is plain text, as in `a{2}{3}`, unless a simple pattern starts with `^`."""
+    written: list[str] = re.findall(_TOKEN, pattern)
+    if written[:1] == ["^"] and not any(map(_needs_backtracking, written)):
+        return written
+    tokens: list[str] = []
+    for token in written:
+        if (count := re.match(_COUNT, token)) and tokens and re.match(_REPEAT, tokens[-1]):
+            tokens += [r"\{", *count[0][1:-1], r"\}", *re.findall(_TOKEN, token[count.end() :])]
+        else:
+            tokens.append(token)
+    return tokens
+
+
+def _needs_backtracking(token: str) -> bool:
+    return token in _LOOK_AROUND or re.match(_BACKREFERENCE, token) is not None
 
 
 def _spellings(token: str, backtracking: bool, multiline: bool) -> tuple[str, str]:
@@ -157,9 +176,9 @@ def _faults(tokens: list[str]) -> Iterator[str]:
             yield f"the pattern refers back to a group that it lacks, with {quoted(token)}; add the group"
         if token.startswith("[^]") and not re.fullmatch(r"[^\[]*\]", token[3:]):
             yield "the pattern has `[^]`, which smllm does not read; write `[\\s\\S]` for any character"
-        if token[0] in "*+?" and re.match(rf"[*+?]|{_COUNT}", previous):
+        if token[0] in "*+?" and re.match(_REPEAT, previous):
             yield f"the pattern repeats a repeat, with {quoted(previous + token)}; keep one, or group the first"
-        if re.match(rf"[*+?]|{_COUNT}", token) and previous == ")" and closed in _LOOK_AROUND:
+        if re.match(_REPEAT, token) and previous == ")" and closed in _LOOK_AROUND:
             yield f"the pattern repeats a look-around, with {quoted(token)}; remove the repeat"
         if token.startswith("(") and not token.endswith(")"):
             opened.append(token)

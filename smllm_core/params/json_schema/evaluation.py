@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
 from smllm_core.params.json_schema.assertions import counted, failed_assertions, missing, unexpected
+from smllm_core.params.json_schema.content import failed_content
+from smllm_core.params.json_schema.drafts import Draft
 from smllm_core.params.json_schema.ecma import ecma_matches
 from smllm_core.params.json_schema.graph import Subschema
 from smllm_core.params.json_schema.json_text import Pointer, compact
@@ -83,6 +85,8 @@ class _Check:
         self._refuse(*failed_assertions(keywords, value))
         if isinstance(value, str) and "pattern" in keywords and not self._matches(keywords["pattern"], value):
             self._refuse(f'{compact(value)} does not match "{keywords["pattern"]}"')
+        if isinstance(value, str) and self._schema.draft is Draft.V07:
+            self._refuse(*failed_content(keywords, value))
         if isinstance(value, list):
             yield from self._items()
             yield from self._contains()

@@ -50,6 +50,11 @@ def compact(value: object) -> str:
     return re.sub(r'"(?:[^"\\]++|\\.)*+"|(\d)(?:\.(\d++))?e-0(\d)', _small_number, text) if "e-0" in text else text
 
 
+def compacted(text: str) -> str:
+    """Valid JSON without its white space and needless escapes. Numbers and repeated keys stay as they are written."""
+    return "".join(compact(json.loads(token)) if token[:1] == '"' else token for token in re.findall(_TOKEN, text))
+
+
 def _small_number(found: re.Match[str]) -> str:
     """Python writes `1e-05` and `1e-06` where the runtime writes `0.00001` and `1e-6`."""
     if found[3] == "5":

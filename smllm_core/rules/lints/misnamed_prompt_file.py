@@ -1,9 +1,10 @@
 """LINT-11."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from smllm_core.edit.edits import add_entry, append_item, suggestion
-from smllm_core.files import Folder
+from smllm_core.files import Files, Folder
 from smllm_core.findings import Finding, Fix, Location, Related
 from smllm_core.model.machine import Machine, implied_prompt_name
 from smllm_core.model.parts import Prompt, State, UnknownPart
@@ -35,7 +36,7 @@ machine in that folder, is fine. This is a warning.""",
 def check(machine: Machine) -> Iterator[Finding]:
     if (folder := machine.folder) is None:
         return
-    unused = folder.files.names_where(folder.path, _may_be_meant)
+    unused = folder.files.derived(_candidates, folder.path)
     if not unused or not (unused := unused - set(map(implied_prompt_name, machine.states))):
         return
     names = folder.files.names(folder.path)
@@ -64,6 +65,10 @@ def _use_file(state: State, name: str) -> tuple[Fix, ...]:
     entry = state.at.get("entry")
     edits = append_item(entry, prompt) if entry else add_entry(state.at, ["entry"], prompt)
     return suggestion(f"Make {quoted(name)} the state's prompt", edits)
+
+
+def _candidates(folder: Path, files: Files) -> frozenset[str]:
+    return frozenset(filter(_may_be_meant, files.names(folder)))
 
 
 def _may_be_meant(name: str) -> bool:

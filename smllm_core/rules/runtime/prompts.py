@@ -34,7 +34,7 @@ def _check(prompt: Prompt, folder: Folder | None) -> Iterator[Finding]:
         yield from tags_in_text(prompt.at, prompt.text)
     if prompt.file and folder:
         name = prompt.file.value
-        file = folder.read(name)
+        file = folder.read_prompt(name)
         if not isinstance(file, Unreadable):
             yield from tags_in_file(prompt.at, prompt.file.token, file)
             return

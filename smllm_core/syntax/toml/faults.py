@@ -7,13 +7,13 @@ from smllm_core.syntax.toml.tokens import MOST_TOKENS, TomlToken
 from smllm_core.syntax.tree import Problem
 from smllm_core.wording import quoted
 
-_MOST_LEVELS = 80  # The runtime's limit. It also keeps tomllib from recursing too far.
+_MOST_LEVELS = 80  # The runtime's limit. It also keeps tomli from recursing too far.
 
 _TWICE = "this key or table is already defined; keep one definition, with all its keys"
 _ESCAPE = "this string has an unknown escape; write `\\\\` for a backslash, or use single quotes"
 _OPEN_STRING = 'this string is not closed; add the closing quote, or use `"""` around several lines'
 _NO_VALUE = "{token} is not a TOML value; put text in double quotes"
-# How tomllib's complaint starts, and what we say. The first match counts.
+# How tomli's complaint starts, and what we say. The first match counts.
 _MESSAGES = {
     r"Cannot |Duplicate ": _TWICE,
     r"Unescaped |Invalid hex|Escaped ": _ESCAPE,
@@ -23,8 +23,8 @@ _MESSAGES = {
     r"Expected '='": "a key needs `=` and a value after it; write `key = value`, or `[name]` for a table",
     r"Expected newline": "{token} follows a complete entry; start a new line, or put the whole value in quotes",
     r"Unclosed array": "this list lacks a `,` or its `]`; add the one that is missing",
-    r"Unclosed inline": "this table lacks a `,` or its `}`; add it, and keep the braces on one line",
-    r"Invalid initial": "a key is missing here; write one, or remove the comma or line break before it",
+    r"Unclosed inline": "this table lacks a `,` or its `}`; add the one that is missing",
+    r"Invalid initial": "a key is missing here; write one, or remove the comma before it",
     r"Invalid statement": "a line cannot start with {token}; write `key = value`, `[table]` or a `#` comment",
     r"Invalid date": "this is not a real date; correct it, or put it in quotes",
     r"Invalid value": _NO_VALUE,
@@ -61,7 +61,7 @@ def explain(error: ValueError, text: str, tokens: list[TomlToken]) -> Problem:
         return Problem(Span(offset, offset + 1), "this line ends in CR alone; save the file with LF or CRLF line ends")
     if token is None or re.match(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]", text[offset : offset + 1]):
         return Problem(Span(offset, offset + 1), "TOML allows no control character here; remove it")
-    if message is _OPEN_STRING:  # tomllib looks past the line's end for a single quote.
+    if message is _OPEN_STRING:  # tomli looks past the line's end for a single quote.
         token = next((t for t in tokens if re.fullmatch(r"'[^']*", t.text)), token)
     if message is _TWICE:
         line_start = text.rfind("\n", 0, token.span.start) + 1

@@ -1,7 +1,8 @@
 """TOML read into the same tree as YAML, so that one shape check serves both."""
 
 import math
-import tomllib
+
+import tomli
 
 from smllm_core.syntax.source import Source, Span
 from smllm_core.syntax.toml.faults import explain, past_limit
@@ -16,7 +17,7 @@ def parse_toml(source: Source) -> Document:
         document.problems.append(problem)
         return document
     try:
-        data = tomllib.loads(source.text)
+        data = tomli.loads(source.text)
     except ValueError as error:
         document.problems.append(explain(error, source.text, tokens))
         return document

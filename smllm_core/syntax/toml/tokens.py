@@ -1,9 +1,10 @@
-"""Where TOML writes its keys and values, which tomllib does not tell."""
+"""Where TOML writes its keys and values, which tomli does not tell."""
 
 import re
-import tomllib
 from itertools import islice
 from typing import NamedTuple
+
+import tomli
 
 from smllm_core.syntax.source import Span
 
@@ -79,7 +80,7 @@ class _TomlReader:
     def _key(self, pointer: Pointer) -> Pointer:
         while True:
             text, span = self._take()
-            pointer = (*pointer, tomllib.loads(f"key = {text}")["key"] if text[0] in "\"'" else text)
+            pointer = (*pointer, tomli.loads(f"key = {text}")["key"] if text[0] in "\"'" else text)
             self._found.setdefault(pointer, Written(span, span))
             if self._next != ".":
                 return pointer

@@ -2,37 +2,29 @@
 
 from collections.abc import Iterable
 
-from smllm_core.engine.actions import (
-    ActionList,
-    ImpliedPrompt,
-    entry_lists,
-    exit_lists,
-    guard_text,
-    prompt_file,
-    transition_list,
-)
+from smllm_core.engine.actions import ActionList, ImpliedPrompt, entry_lists, exit_lists, prompt_file, transition_list
+from smllm_core.engine.moments import Completed, Counted, Ended, Entered, PromptFailed, Shown, Started, Stopped, Took
 from smllm_core.engine.params import Refusal
-from smllm_core.engine.reply import Trace
 from smllm_core.engine.session import Instance, Session
+from smllm_core.engine.trace import Trace
 from smllm_core.engine.world import UNKNOWN, Launch, World
 from smllm_core.files import Unreadable
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Choices, Command, Guard, Prompt, SetRef, State, Visits
-from smllm_core.model.words import param_variable
-
-MOST_ALWAYS = 32
+from smllm_core.model.parts import Choices, Command, Guard, Prompt, SetRef, State, Visits, text_of
+from smllm_core.model.words import MOST_ALWAYS, param_variable
 
 
-class Move:
+class Passage:
     """Works on its own copy of the instance, which a refusal simply drops."""
 
     def __init__(
         self, machine: Machine, session: Session, instance: Instance, event: str, world: World, trace: Trace
     ) -> None:
-        self.machine, self.instance, self.trace = machine, instance, trace
-        self._session, self._event, self._world = session, event, world
+        self.machine, self.instance = machine, instance
+        self._session, self._event, self._world, self._trace = session, event, world, trace
+        self._happen = trace.moments.append
 
-    def take(self, state: State, choices: Choices) -> bool:
+    def take(self, choices: Choices) -> bool:
         """Takes the first transition whose guard passes, if there is one."""
         transition = next((one for one in choices.transitions if not one.guard or self._passes(one.guard)), None)
         if transition is None:
@@ -41,40 +33,41 @@ class Move:
             raise self._no_state(UNKNOWN)
         if transition.sets_ref:
             self._check_ref()
-        self.trace.taken.append(transition)
-        target = transition.target.value if transition.target else None
-        if target is None or not transition.leaves:
-            self._run([transition_list(transition)], state.name, target)
-            return True
-        self.exit(target)
-        self._run([transition_list(transition)], state.name, target)
-        if self.instance.way_back and target != state.name:
+        self._happen(Took(transition))
+        source, target = transition.source, transition.destination
+        if transition.leaves:
+            self.exit(target)
+        self._run([transition_list(transition)], source, text_of(transition.target))
+        if target != source:
             self.instance = self.instance._replace(way_back=None)
-        self.enter(target, state.name)
+        if transition.leaves:
+            self.enter(target, source)
         return True
 
     def exit(self, target: str | None = None) -> None:
         if state := self.machine.states.get(self.instance.state):
             self._run(exit_lists(self.machine, state), state.name, target)
 
-    def enter(self, target: str, source: str | None = None) -> None:
+    def enter(self, target: str, source: str | None) -> None:
         if target not in self.machine.states:
             raise self._no_state(target)
-        visits = {**self.instance.visits, target: self.instance.visits.get(target, 0) + 1}
-        self.instance = self.instance._replace(state=target, visits=visits, status="active")
-        self.trace.entered.append(target)
+        visits = self.instance.visits.plus_one(target)
+        self.instance = self.instance._replace(state=target, visits=visits, status="active", let_go=False)
+        self._happen(Entered(target))
         self._run(entry_lists(self.machine, self.machine.states[target]), source, target)
 
     def settle(self) -> None:
         """Follows `always` transitions, and completes the instance in a final state."""
+        taken = 0
         while (state := self.machine.states[self.instance.state]).always and state.transient:
-            if len(self.trace.via) == MOST_ALWAYS:
-                self.trace.failures.append(f"Stopped after {MOST_ALWAYS} always transitions; check for a loop")
+            if taken == MOST_ALWAYS:
+                self._happen(Stopped())
                 break
-            if not self.take(state, state.always):
+            if not self.take(state.always):
                 break
-            self.trace.via.append(state.name)
+            taken += 1
         if state.final:
+            self._happen(Completed())
             self.instance = self.instance._replace(status="completed", way_back=None)
 
     def recall_prompts(self, state: State) -> None:
@@ -89,18 +82,15 @@ class Move:
 
     def _passes(self, guard: Guard) -> bool:
         if isinstance(guard, Command):
-            failure = self._call(guard, self.instance.state, is_guard=True)
-            passed, detail = failure is None, "" if failure is None else f" ({failure})"
-        elif isinstance(guard, Visits) and guard.state and guard.at_least:
-            count = self.instance.visits.get(guard.state.value, 0)
-            passed, detail = count >= guard.at_least.value, f" (visits: {count})"
-        else:
+            return self._succeeds(guard, self.instance.state)
+        if not (isinstance(guard, Visits) and guard.state and guard.at_least):
             return False
-        self.trace.guards.append(f"Guard: {guard_text(guard)} → {'true' if passed else 'false'}{detail}")
-        return passed
+        visits = self.instance.visits.of(guard.state.value)
+        self._happen(counted := Counted(guard, visits, visits >= guard.at_least.value))
+        return counted.passed
 
     def _given_ref(self) -> str | None:
-        return next((value.text for value in self.trace.params if value.name == self.machine.ref.param), None)
+        return next((value.text for value in self._trace.params if value.name == self.machine.ref.param), None)
 
     def _check_ref(self) -> None:
         ref, instance, kind = self._given_ref(), self.instance, self.machine.kind
@@ -112,31 +102,27 @@ class Move:
             raise Refusal(f"another {kind} of {instance.machine} already has ref {ref}")
 
     def _run(self, lists: Iterable[ActionList], source: str | None, target: str | None) -> None:
-        for name, state, phase, actions in lists:
-            failure = None
-            for index, action in enumerate(actions):
+        for state, phase, actions in lists:
+            has_failed = False
+            for action in actions:
                 if isinstance(action, Prompt | ImpliedPrompt):
                     self._show(action)
                 elif isinstance(action, SetRef) and phase == "transition" and self.instance.ref is None:
                     self.instance = self.instance._replace(ref=self._given_ref())
-                elif isinstance(action, Command) and failure is None:
-                    failure = self._call(action, state, is_guard=False, source=source, target=target)
-                    if failure is not None:
-                        self.trace.failures.append(f"Action failed: {name}[{index}] command: {failure}")
+                elif isinstance(action, Command) and not has_failed:
+                    has_failed = not self._succeeds(action, state, source, target)
 
     def _show(self, prompt: Prompt | ImpliedPrompt) -> None:
         if isinstance(prompt, Prompt) and prompt.text:
-            self.trace.prompts.append(prompt.text.value)
-        elif self.machine.folder and (file := prompt_file(prompt)) is not None:
-            source = self._world.read(self.machine.folder, file)
-            if isinstance(source, Unreadable):
-                self.trace.failures.append(f"Prompt failed: {file}: {source.reason}")
-            else:
-                self.trace.prompts.append(source.text)
+            self._happen(Shown(prompt.text.value))
+        elif (folder := self.machine.folder) and (file := prompt_file(prompt)) is not None:
+            source = self._world.read(folder, file)
+            if not isinstance(source, Unreadable):
+                self._happen(Shown(source.bom + source.text))
+            elif not (source.missing and isinstance(prompt, ImpliedPrompt)):
+                self._happen(PromptFailed(f"{folder.path}/{file}", source.cause or source.reason))
 
-    def _call(
-        self, command: Command, state: str, *, is_guard: bool, source: str | None = None, target: str | None = None
-    ) -> str | None:
+    def _succeeds(self, command: Command, state: str, source: str | None = None, target: str | None = None) -> bool:
         variables = {
             "SMLLM_SESSION": self._session.key,
             "SMLLM_MACHINE": self.instance.machine,
@@ -146,7 +132,9 @@ class Move:
             "SMLLM_REF": self.instance.ref or "",
             "SMLLM_FROM": source,
             "SMLLM_TO": target,
-            **{param_variable(value.name): value.text for value in self.trace.params},
+            **{param_variable(value.name): value.text for value in self._trace.params},
         }
         known = {name: value for name, value in variables.items() if value is not None}
-        return self._world.run(Launch(command, is_guard, self.machine.folder, known))
+        self._happen(Started(command))
+        self._happen(ended := Ended(command, self._world.run(Launch(command, self.machine.folder, known))))
+        return ended.passed
