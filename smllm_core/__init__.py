@@ -4,9 +4,11 @@
 TYPE_CHECKING = False
 
 __all__ = [
+    "CheckResults",
     "Edit",
     "Finding",
     "Fix",
+    "GateOutcome",
     "Level",
     "Location",
     "NoWayError",
@@ -14,18 +16,22 @@ __all__ = [
     "Related",
     "Reply",
     "Report",
+    "ScenarioOutcome",
     "Simulation",
     "Span",
     "UnknownStateError",
+    "WayStep",
     "__version__",
     "check_file",
     "check_project",
     "check_text",
+    "run_checks",
 ]
 
 if TYPE_CHECKING:
     from smllm_core.api.checking import check_file, check_project, check_text
     from smllm_core.api.simulation import NoWayError, Reply, Simulation, UnknownStateError
+    from smllm_core.api.testing import CheckResults, GateOutcome, ScenarioOutcome, WayStep, run_checks
     from smllm_core.findings import Edit, Finding, Fix, Level, Location, Related
     from smllm_core.report.report import Report
     from smllm_core.syntax.source import Position, Span
@@ -33,6 +39,7 @@ if TYPE_CHECKING:
 else:
     _MODULES = {
         "api.checking": ("check_file", "check_project", "check_text"),
+        "api.testing": ("CheckResults", "GateOutcome", "ScenarioOutcome", "WayStep", "run_checks"),
         "findings": ("Edit", "Finding", "Fix", "Level", "Location", "Related"),
         "report.report": ("Report",),
         "api.simulation": ("NoWayError", "Reply", "Simulation", "UnknownStateError"),

@@ -9,6 +9,7 @@ from smllm_core.model.build import build_machine
 from smllm_core.model.machine import Machine
 from smllm_core.project.listing import check_listed
 from smllm_core.project.settings import settings_for
+from smllm_core.rule import Rule
 from smllm_core.rules.lints.all import check_lints
 from smllm_core.rules.runtime.all import check_meaning
 from smllm_core.rules.suppression.comments import read_ignores
@@ -48,21 +49,27 @@ class Analysis(NamedTuple):
 def analyse(source: Source, files: Files | None, earlier: Document | None = None) -> Analysis:
     """Without `files`, the text has no place on disk, and the files that it names go unchecked."""
     document = parse(source, earlier)
-    findings = [_syntax_error(document, problem) for problem in document.problems]
+    findings = syntax_errors(document, MALFORMED_MACHINE)
     root, shape_errors = check_shape(document, MACHINE)
     if root is None:
         message = "the file is empty; a machine needs `id`, `initial`, `meta` and `states`"
         return Analysis(document, findings or [Finding.of("error", MALFORMED_MACHINE, message, Location(source))])
     machine = build_machine(root, Folder(files, source.path.parent) if files else None)
     findings += [*shape_errors, *check_meaning(machine), *check_lints(machine), *check_listed(machine)]
-    if document.problems:
-        findings = list(map(_with_suggestions_only, findings))
-    comments = read_ignores(document)
-    if comments:
-        sure = bool(files) and not document.problems and not shape_errors
-        findings += unused_ignores(source, comments, list(findings), sure)
+    if document.problems:  # No edit is safe in a file whose structure is a guess.
+        findings = list(map(with_suggestions_only, findings))
+    findings, silence = silenced(document, findings, files, sure=not document.problems and not shape_errors)
+    return Analysis(document, findings, machine, silence)
+
+
+def silenced(
+    document: Document, findings: list[Finding], files: Files | None, sure: bool
+) -> tuple[list[Finding], Silence]:
+    """The findings that comments and settings leave. `sure` says that every rule could see the whole file."""
+    source, comments = document.source, read_ignores(document)
+    unused = unused_ignores(source, comments, findings, sure and bool(files)) if comments else ()
     silence = Silence(settings_for(source.path.parent, files).ignored if files else frozenset(), comments)
-    return Analysis(document, ordered(silence.spare(findings)), machine, silence)
+    return ordered(silence.spare([*findings, *unused])), silence
 
 
 def analyse_file(path: Path, files: Files, earlier: Document | None = None) -> Analysis:
@@ -76,16 +83,17 @@ def unreadable(path: Path, why: Unreadable) -> Analysis:
     return Analysis(Document(source), [Finding.of("error", UNREADABLE_MACHINE, message, Location(source))])
 
 
-def _with_suggestions_only(finding: Finding) -> Finding:
-    """No edit is safe in a file whose structure is a guess."""
+def with_suggestions_only(finding: Finding) -> Finding:
     return finding._replace(fixes=tuple(fix._replace(safe=False) for fix in finding.fixes))
 
 
-def _syntax_error(document: Document, problem: Problem) -> Finding:
+def syntax_errors(document: Document, rule: Rule) -> list[Finding]:
+    return [_syntax_error(document, problem, rule) for problem in document.problems]
+
+
+def _syntax_error(document: Document, problem: Problem, rule: Rule) -> Finding:
     source = document.source
     related = tuple(Related(Location(source, span), message) for span, message in problem.related)
     line = source.line(problem.span.start)
     fixes = (Fix(mend.title, (Edit(mend.span, mend.text),)),) if (mend := problem.mend) else ()
-    return Finding.of(
-        "error", MALFORMED_MACHINE, problem.message, Location(source, problem.span), line, "", related, fixes
-    )
+    return Finding.of("error", rule, problem.message, Location(source, problem.span), line, "", related, fixes)

@@ -175,6 +175,14 @@ def absolute(path: Path) -> Path:
     return Path(short if os.path.realpath(short) == real else real)
 
 
+def shown_path(path: Path) -> str:
+    """From the working folder when it is below it, else in full."""
+    here = Path.cwd()
+    ways = (path, Path(identity(path.parent), path.name))  # The shell may know the working folder by a link.
+    name = next((way.relative_to(here) for way in ways if way.is_relative_to(here)), path).as_posix()
+    return f"./{name}" if name.lstrip().startswith("::") else name  # Or it would be a command to GitHub.
+
+
 def identity(path: Path) -> str:
     """The same for every name of one file."""
     return str(path) if "\0" in str(path) else os.path.realpath(path)

@@ -49,6 +49,27 @@ class Marked(Related):
     __slots__ = ()
 
 
+class Leg(Related):
+    """One step of a way through the machine. It is `unseen` when no arrow of the machine shows it."""
+
+    number: int
+    step: str
+    effect: str
+    unseen: bool
+
+    @staticmethod
+    def of(location: Location, number: int, step: str, effect: str, unseen: bool) -> "Leg":
+        leg = Leg(location, f"{number}. {step}: {effect}")
+        leg.number, leg.step, leg.effect, leg.unseen = number, step, effect, unseen
+        return leg
+
+
+class Replay(Related):
+    """The machine, with the command that plays the way through it as the message."""
+
+    __slots__ = ()
+
+
 class Edit(NamedTuple):
     """Replace a span of the finding's own file."""
 
@@ -106,8 +127,17 @@ class Finding(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The message after the path that it is about."""
-        return f"{self.path}: {self.message}" if self.path else self.message
+        """The message after the path that it is about, and before the command that replays its way."""
+        text = f"{self.path}: {self.message}" if self.path else self.message
+        return f"{text}; replay: {replay}" if self.related and (replay := self.replay) else text
+
+    @property
+    def way(self) -> list[Leg]:
+        return [other for other in self.related if isinstance(other, Leg)]
+
+    @property
+    def replay(self) -> str | None:
+        return next((other.message for other in self.related if isinstance(other, Replay)), None)
 
 
 class HasErrors(Exception):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from smllm_core.report.manual import explanation
 from smllm_core.rules.catalogue import RULES
-from smllm_core.shape.json_schema import config_schema, machine_schema
+from smllm_core.shape.json_schema import checks_schema, config_schema, machine_schema
 
 ROOT = Path(__file__).parent.parent
 
@@ -15,7 +15,8 @@ def rules_page():
         "<!-- Generated from smllm_core/rules by `make generate`. -->",
         "# Rules",
         "",
-        "`smllm info rules CODE` prints any of these sections. An error means that the runtime refuses the file.",
+        "`smllm info rules CODE` prints any of these sections.",
+        "An error in a machine or a config means that the runtime refuses it.",
         "",
         "| Code | Name | Summary |",
         "|---|---|---|",
@@ -26,6 +27,7 @@ def rules_page():
 GENERATED = {
     "docs/rules.md": rules_page,
     "schemas/machine.schema.json": machine_schema,
+    "schemas/checks.schema.json": checks_schema,
     "schemas/config.schema.json": config_schema,
 }
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from smllm_core.files import Files, absolute
 from smllm_core.findings import Finding
-from smllm_core.project.check import check_paths, load_project
+from smllm_core.project.check import Checker
 from smllm_core.project.discovery import configs_in_use
 from smllm_core.project.settings import refuse_bad_settings
 from smllm_core.report.report import Report
@@ -14,7 +14,7 @@ from smllm_core.report.report import Report
 def check_file(path: str | PathLike[str]) -> Report:
     """Check a machine with the files that it names, a `.toml` config with its machines, or all below a folder."""
     files = Files()
-    return _report(check_paths([Path(path)], files), files)
+    return _report(Checker(files).paths([Path(path)]), files)
 
 
 def check_text(text: str, path: str | PathLike[str] = "<text>") -> Report:
@@ -23,7 +23,7 @@ def check_text(text: str, path: str | PathLike[str] = "<text>") -> Report:
     files = Files({file: text})
     if files.is_folder(file):
         raise IsADirectoryError(f"`{file}` is a folder; name the file that the text stands for")
-    return _report(check_paths([file], files), files)
+    return _report(Checker(files).paths([file]), files)
 
 
 def check_project(folder: str | PathLike[str] = ".") -> Report:
@@ -32,7 +32,7 @@ def check_project(folder: str | PathLike[str] = ".") -> Report:
     Raises `FileNotFoundError` when there is neither.
     """
     files = Files()
-    return _report(load_project(configs_in_use(Path(folder), files), files).findings, files)
+    return _report(Checker(files).project(configs_in_use(Path(folder), files)), files)
 
 
 def _report(findings: list[Finding], files: Files) -> Report:

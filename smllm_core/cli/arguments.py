@@ -5,7 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from smllm_core.files import Files
+from smllm_core.findings import Finding
+from smllm_core.project.check import Checker
 from smllm_core.project.discovery import NoConfig, configs_in_use
+from smllm_core.project.settings import BadSettings, refuse_bad_settings
 from smllm_core.usage import UsageError
 
 STDIN = "-"
@@ -25,3 +28,14 @@ def configs(options: Namespace, files: Files) -> list[Path]:
     except NoConfig as error:
         is_from_environment = options.config is None and named_config(options)
         raise UsageError(f"{error}, or unset SMLLM_CONFIG" if is_from_environment else str(error)) from None
+
+
+def findings_for(options: Namespace, paths: list[Path], files: Files, checker: Checker) -> list[Finding]:
+    """Of the paths, or else of the configs."""
+    in_use = configs(options, files) if options.config is not None or not paths else []
+    findings = checker.paths(paths, options.exclude) if paths else checker.project(in_use)
+    try:
+        refuse_bad_settings(files)
+    except BadSettings as error:
+        raise UsageError(str(error)) from None
+    return findings

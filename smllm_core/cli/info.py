@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from smllm_core.report.manual import explanation
 from smllm_core.rules.catalogue import RULES, find_rule, no_such_rule
-from smllm_core.shape.json_schema import config_schema, machine_schema
+from smllm_core.shape.json_schema import checks_schema, config_schema, machine_schema
 from smllm_core.usage import UsageError
 from smllm_core.wording import quoted
 
@@ -16,11 +16,11 @@ EXAMPLES = [
     ("info schema config", "print the JSON Schema of config.toml"),
 ]
 
-_SCHEMAS = {"machine": machine_schema, "config": config_schema}
+_SCHEMAS = {"machine": machine_schema, "checks": checks_schema, "config": config_schema}
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s rules [CODE]\n       %(prog)s schema [machine|config]"
+    parser.usage = "%(prog)s rules [CODE]\n       %(prog)s schema [machine|checks|config]"
     parser.add_argument("topic", choices=("rules", "schema"), help="what to show")
     parser.add_argument("name", nargs="?", metavar="NAME", help="which rule, or which schema (default: machine)")
 
@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if options.topic == "schema":
         if not (schema := _SCHEMAS.get(options.name or "machine")):
-            raise UsageError(f"there is no schema {quoted(options.name)}; give `machine` or `config`")
+            raise UsageError(f"there is no schema {quoted(options.name)}; give `machine`, `checks` or `config`")
         print(schema(), end="")
     elif options.name is None:
         _list_rules()

@@ -14,9 +14,12 @@ from smllm_core.engine.text import param_line
 from smllm_core.engine.walk import Walk
 from smllm_core.engine.world import DryRun, Launch, World
 from smllm_core.explore.sample_params import sample
+from smllm_core.files import shown_path
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command
+from smllm_core.model.words import checks_path
 from smllm_core.report.visible import visible
+from smllm_core.usage import UsageError
 from smllm_core.wording import quoted
 
 _PASSES = {"": True, "y": True, "yes": True, "pass": True, "n": False, "no": False, "fail": False}
@@ -30,7 +33,7 @@ def interact(machine: Machine, guards: Iterator[bool], actions: Iterator[bool], 
     def passes(launch: Launch) -> bool:
         if not launch.command.is_guard:
             return next(actions, True)
-        given = next(guards, None)
+        given = next(guards, launch.decided_by_params())
         return _ask_guard(launch.command) if given is None else given
 
     walk = Walk(machine)
@@ -39,12 +42,24 @@ def interact(machine: Machine, guards: Iterator[bool], actions: Iterator[bool], 
         while (choice := _choose(walk)) != "q":
             if isinstance(choice, Step):
                 walk = _fire(walk, choice, real or DryRun(passes))
+            elif choice == "s":
+                _save(walk)
             elif walk.turns:
                 show(f"Took back: {walk.turns[-1].step}{' (but not what its commands did)' if real else ''}")
                 walk = walk._replace(turns=walk.turns[:-1])
     except (EOFError, KeyboardInterrupt):
         print()
     return walk
+
+
+def _save(walk: Walk) -> None:
+    from smllm_core.cli.generate import save_walk
+
+    if name := input("  The scenario's name (or nothing, to go on): ").strip():
+        try:
+            show(f"Saved in {shown_path(save_walk(walk, name))}.")
+        except UsageError as error:
+            print(visible(f"error: {error}"))
 
 
 def _fire(walk: Walk, step: Step, world: World) -> Walk:
@@ -55,12 +70,16 @@ def _fire(walk: Walk, step: Step, world: World) -> Walk:
 
 
 def _choose(walk: Walk) -> Step | str:
-    """A step, or `b` or `q`."""
+    """A step, or `b`, `s` or `q`."""
     offers = walk.offers()
     _show_menu(walk, offers)
     # A number or a letter of ours wins over an event of that name, which still has its own number.
     known = {offer.event: offer for offer in offers} | {str(number): offer for number, offer in enumerate(offers, 1)}
-    while (answer := input("Event (number or name), b to go back, q to quit: ").strip()) not in ("b", "q"):
+    letters = {"b": "go back", "s": "save as a scenario", "q": "quit"}
+    if not checks_path(walk.machine.source.path):
+        del letters["s"]
+    question = f"Event (number or name), {', '.join(f'{letter} to {what}' for letter, what in letters.items())}: "
+    while (answer := input(question).strip()) not in letters:
         try:
             step = parse_step(answer) if answer else None
         except ValueError as error:

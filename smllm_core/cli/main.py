@@ -24,6 +24,7 @@ from smllm_core.wording import Speller, listed, quoted
 
 COMMANDS = {
     "validate": "Check machines and configs as the smllm runtime does",
+    "test": "Prove machines' gates, and play their scenarios",
     "info": "Print the machine's JSON Schema, or explain the rules",
     "simulate": "Try a machine, and see what the agent would read",
     "graph": "Print machines' states and transitions, or draw them",
@@ -34,6 +35,7 @@ COMMANDS = {
 _EXAMPLES = [
     ("validate", "check the project's config and its machines"),
     ("validate --warnings .", "check everything below this folder"),
+    ("test --generate fix.smllm.yaml", "write checks for a machine"),
     ("info rules AGT-5", "explain a rule"),
     ("simulate fix.smllm.yaml", "walk through a machine"),
     ("validate --help", "show a command's options"),

@@ -7,20 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
-from smllm_core.cli.arguments import STDIN, STDIN_NAME, configs
+from smllm_core.cli.arguments import STDIN, STDIN_NAME, configs, findings_for
 from smllm_core.cli.output import FORMATS, chosen_form, print_report, progress
 from smllm_core.cli.streams import note
 from smllm_core.files import MAX_BYTES, Disk, Files, absolute
 from smllm_core.findings import Finding, Level
-from smllm_core.project.check import check_paths, load_project
+from smllm_core.project.check import Checker
 from smllm_core.project.git import GitFailed, repository_of
-from smllm_core.project.settings import BadSettings, refuse_bad_settings, settings_for
+from smllm_core.project.settings import settings_for
 from smllm_core.report.report import Report
 from smllm_core.rules.catalogue import codes_of, no_such_rule
 from smllm_core.rules.suppression.silence import Silence
 from smllm_core.syntax.source import Source
 from smllm_core.usage import UsageError
-from smllm_core.wording import counted
 
 EXAMPLES = [
     ("validate", "check your own config and the project's, with their machines"),
@@ -66,7 +65,7 @@ def run(options: Namespace) -> int:
     with redirect_stdout(sys.stderr if stdout_is_taken else sys.stdout):
         print_report(report, [level for level in asked if asked[level]], options.format)
     if report.warnings and not asked["warning"] and chosen_form(options.format) in ("text", "github"):
-        note(f"add `--warnings` to list the {counted(len(report.warnings), 'warning')}")
+        note(f"add `--warnings` to list the warning{'s' * (len(report.warnings) > 1)}")
     if not saved:
         return 2
     return 0 if report.ok and not (strict and report.warnings) else 1
@@ -115,17 +114,8 @@ def _ignored(lists: list[str]) -> set[str]:
 
 
 def _findings(options: Namespace, paths: list[Path], files: Files) -> list[Finding]:
-    in_use = configs(options, files) if options.config is not None or not paths else []
     with progress(options.format) as track:
-        if paths:
-            findings = check_paths(paths, files, options.exclude, track)
-        else:
-            findings = load_project(in_use, files, track).findings
-    try:
-        refuse_bad_settings(files)
-    except BadSettings as error:
-        raise UsageError(str(error)) from None
-    return findings
+        return findings_for(options, paths, files, Checker(files, track))
 
 
 def _inputs(options: Namespace) -> tuple[list[Path], dict[Path, bytes]]:

@@ -7,6 +7,7 @@ from smllm_core.engine.actions import action_name, guard_text
 from smllm_core.engine.moments import (
     Arrived,
     Counted,
+    Course,
     Ended,
     Entered,
     Fired,
@@ -52,6 +53,10 @@ class Trace:
 
     def each(self, kind: type[M]) -> list[M]:
         return [moment for moment in self.moments if isinstance(moment, kind)]
+
+    @property
+    def course(self) -> list[Course]:
+        return [moment for moment in self.moments if isinstance(moment, Course)]
 
     @property
     def entered(self) -> list[str]:

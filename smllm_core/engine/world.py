@@ -65,6 +65,11 @@ class Launch(NamedTuple):
     folder: Folder | None
     variables: Mapping[str, str]
 
+    def decided_by_params(self) -> bool | None:
+        """Whether a guard that only compares a param passes. None for any other command."""
+        comparison = self.command.comparison
+        return comparison.passes(self.variables.get(comparison.variable)) if comparison else None
+
 
 class World:
     """The disk, the clock and the processes. A step reaches them only through here."""

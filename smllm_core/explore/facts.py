@@ -36,10 +36,12 @@ class Fact(NamedTuple):
 def moments_by_mark(machine: Machine) -> dict[Mark, list[object]]:
     """A guard that only compares a param checks nothing, so passing it is no fact."""
     found: dict[Mark, list[object]] = {Mark("event", event): [Fired(event)] for event in machine.handled_events}
+    actions = {command.line for command in machine.commands if not command.is_guard}
+    guards = {command.line for command in machine.commands if command.is_guard and not command.comparison}
     for command in machine.commands:
-        if not command.is_guard:
+        if command.line in actions:
             found.setdefault(Mark("runs", command.line), []).append(Started(command))
-        elif not command.comparison:
+        if command.line in guards:
             found.setdefault(Mark("passes", command.line), []).append(Ended(command))
     return found | {Mark("state", name): [Entered(name)] for name in machine.states}
 
@@ -70,9 +72,8 @@ class Facts:
         while pending:
             point = pending.popleft()
             budget.spend(len(moves := point.moves()) * cost)
-            banned = without - {Fired("enter")} if point is start else without
             for move in moves:
-                if banned and not banned.isdisjoint(move.moments):
+                if without and not without.isdisjoint(move.moments[1:] if point is start else move.moments):
                     continue
                 passed = shared[point]
                 for mark in filter(None, map(self._marks.get, move.moments)):
@@ -116,7 +117,9 @@ class Facts:
     def few(self) -> Iterator[Fact]:
         """The machine's facts, each at the earliest target that has it."""
         for target in self.targets():
-            yield from (Fact(target, need) for need in self._few(self.first_needs(target)))
+            needs = self.first_needs(target)
+            plainest = needs[-1:] if target.kind == "runs" and not self.telling(target) else []
+            yield from (Fact(target, need) for need in self._few(needs) or plainest)
 
     def _few(self, needs: list[Mark]) -> list[Mark]:
         decisions = self._machine.derived(_decisions)
@@ -130,10 +133,11 @@ class Facts:
 
 
 def _decisions(machine: Machine) -> set[str]:
-    """The host's events, and the agent's where it could leave by another. One with guards leaves that to them."""
+    """The host's events, and the agent's where it could go elsewhere. With guards, those decide."""
     found = set(machine.host_events)
     for state in machine.states.values():
-        leaving = [choices for choices in state.on.values() if any(one.leaves for one in choices.transitions)]
+        own = (choices for event, choices in state.on.items() if not machine.is_host_event(event))
+        leaving = [choices for choices in own if any(one.destination != state.name for one in choices.transitions)]
         if len(leaving) > 1:
             found.update(choices.event or "" for choices in leaving if not choices.transitions[0].guard)
     return found

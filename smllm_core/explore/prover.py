@@ -7,7 +7,6 @@ too, and so on. Leaving a count out only adds runs, so a search that finds no wa
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from smllm_core.engine.moments import Fired
 from smllm_core.explore.budget import Budget, OutOfWork
 from smllm_core.explore.counts import IMPOSSIBLE, Counts, count_guards, miscounted
 from smllm_core.explore.explorer import Explorer, Move, Point
@@ -19,6 +18,8 @@ _BITS_IN_A_MOVE = 256  # So many bits of counts take about as much time and memo
 
 _Trail = tuple[Move, Any] | None
 """The last move, and the trail before it."""
+_Node = tuple[Point, int, int, object, _Trail]
+"""A point, the danger and the counts there, what of those tells runs apart, and the trail."""
 
 
 class Undecided(NamedTuple):
@@ -89,43 +90,60 @@ def _any_path(machine: Machine, gate: Gate, spent: Budget, after: Sequence[Move]
 def _search(
     machine: Machine, gate: Gate, counts: Counts | None, budget: Budget, after: Sequence[Move]
 ) -> list[Move] | None:
-    """Breadth first by steps, and depth first inside a step. A point is visited again only with more danger."""
-    start = machine.derived(Explorer).start()
-    heeded, without_at_start = gate.watched | gate.without, gate.without - {Fired("enter")}
-    cost = 1 + counts.bits // _BITS_IN_A_MOVE if counts else 1
-    worst: dict[object, int] = {}
-    visits = 0
-    for move in after:
-        visits = counts.after(visits, move) if counts else 0
-    layer: list[tuple[Point, int, int, _Trail]] = [(after[-1].to if after else start, gate.start, visits, None)]
+    """Breadth first by steps, and depth first inside a step, so that of equal ways the plainest wins."""
+    frontier = _Frontier(machine.derived(Explorer).start(), gate, counts, budget)
+    layer = [frontier.first(after)]
     while layer:
         following = []
-        for first in layer:
-            pending = [first]
+        for node in layer:
+            pending = frontier.successors(node)
             while pending:
-                point, danger, visits, trail = node = pending.pop()
-                if point.between_steps and node is not first:
-                    if danger == BROKEN:
-                        return [*after, *_moves_of(trail)]
-                    following.append(node)
+                point, danger, _, seen_as, trail = node = pending.pop()
+                if danger <= frontier.worst.get(seen_as, SAFE):
                     continue
-                moves, onward = point.moves(), []
-                budget.spend(len(moves) * cost)
-                for move in moves:
-                    new_danger, new_visits, to = danger, visits, move.to
-                    if not heeded.isdisjoint(move.moments):
-                        if not (without_at_start if point is start else gate.without).isdisjoint(move.moments):
-                            continue
-                        new_danger = gate.after(danger, move.moments)
-                    if counts and (new_visits := counts.after(visits, move)) == IMPOSSIBLE:
-                        continue
-                    seen = (to, counts.mattering(new_visits, to)) if counts else to
-                    if new_danger > worst.get(seen, SAFE):
-                        worst[seen] = new_danger
-                        onward.append((to, new_danger, new_visits, (move, trail)))
-                pending += reversed(onward)
+                frontier.worst[seen_as] = danger
+                if not point.between_steps:
+                    pending += frontier.successors(node)
+                elif danger == BROKEN:
+                    return [*after, *_moves_of(trail)]
+                else:
+                    following.append(node)
         layer = following
     return None
+
+
+class _Frontier:
+    def __init__(self, start: Point, gate: Gate, counts: Counts | None, budget: Budget) -> None:
+        self._start, self._gate, self._counts, self._budget = start, gate, counts, budget
+        self._heeded = gate.watched | gate.without
+        self._cost = 1 + counts.bits // _BITS_IN_A_MOVE if counts else 1
+        self.worst: dict[object, int] = {}
+        """The most danger with which each point was reached. Less can lead to nothing new."""
+
+    def first(self, after: Sequence[Move]) -> _Node:
+        visits = 0
+        for move in after:
+            visits = self._counts.after(visits, move) if self._counts else 0
+        return after[-1].to if after else self._start, self._gate.start, visits, None, None
+
+    def successors(self, node: _Node) -> list[_Node]:
+        """The plainest last."""
+        point, danger, visits, _, trail = node
+        gate, counts, moves, found = self._gate, self._counts, point.moves(), list[_Node]()
+        self._budget.spend(len(moves) * self._cost)
+        for move in reversed(moves):
+            moments, to, _, _ = move
+            new_danger, new_visits = danger, visits
+            if not self._heeded.isdisjoint(moments):
+                if not gate.without.isdisjoint(moments[1:] if point is self._start else moments):
+                    continue
+                new_danger = gate.after(danger, moments)
+            if counts and (new_visits := counts.after(visits, move)) == IMPOSSIBLE:
+                continue
+            seen_as = (to, counts.mattering(new_visits, to)) if counts else to
+            if new_danger > self.worst.get(seen_as, SAFE):
+                found.append((to, new_danger, new_visits, seen_as, (move, trail)))
+        return found
 
 
 def _moves_of(trail: _Trail) -> list[Move]:

@@ -1,7 +1,7 @@
 """From a path through the explorer's graph to steps that the real engine has played."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from smllm_core.engine.moments import Course, Ended, Entered, Fired, Jumped, Took
 from smllm_core.engine.offers import declared_offer
@@ -13,7 +13,6 @@ from smllm_core.explore.param_values import UNNAMED, Gave
 from smllm_core.explore.sample_params import sample
 from smllm_core.model.machine import Machine
 
-_COURSE = get_args(Course)
 _Moments = list[Course | Gave]
 
 
@@ -43,9 +42,9 @@ def played(machine: Machine, moves: Sequence[Move]) -> Way | None:
     planned = _by_step(moves)
     turns = walk(machine, _Planner(machine, planned).steps()).turns
     for turn, moments in zip(turns, planned, strict=True):
-        happened = [moment for moment in turn.reply.trace.moments if isinstance(moment, _COURSE)]
+        course = [moment for moment in moments if not isinstance(moment, Gave)]
         is_same_instance = len(turn.reply.session.instances) == 1
-        if not is_same_instance or happened != [moment for moment in moments if not isinstance(moment, Gave)]:
+        if not is_same_instance or turn.reply.trace.course != course:
             return None
     return Way(turns)
 

@@ -1,6 +1,7 @@
 """The runtime's names and its idea of white space."""
 
 import re
+from pathlib import Path
 
 MACHINE_ENDING = ".smllm.yaml"
 CHECKS_ENDING = ".smllm-checks.yaml"
@@ -32,3 +33,16 @@ def is_blank(text: str) -> bool:
 def param_variable(param: str) -> str:
     """The environment variable in which a command finds a param: `issueId` is `SMLLM_PARAM_ISSUE_ID`."""
     return "SMLLM_PARAM_" + re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]", "_", param).upper()
+
+
+def checks_path(machine: Path) -> Path | None:
+    """Where the machine's checks file would be."""
+    return _with_ending(machine, MACHINE_ENDING, CHECKS_ENDING)
+
+
+def machine_path(checks: Path) -> Path | None:
+    return _with_ending(checks, CHECKS_ENDING, MACHINE_ENDING)
+
+
+def _with_ending(path: Path, old: str, new: str) -> Path | None:
+    return path.with_name(path.name.removesuffix(old) + new) if path.name.endswith(old) else None

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from smllm_core.findings import Finding, Level
 from smllm_core.report.ci import RepositoryNames, shown_at
-from smllm_core.report.report import Report
+from smllm_core.report.report import Report, as_log_line
 from smllm_core.report.visible import visible
 
 _COMMANDS: dict[Level, str] = {"error": "error", "warning": "warning", "info": "notice"}
@@ -29,5 +29,6 @@ def _annotation(found: Finding, names: RepositoryNames) -> str:
     where["title"] = found.rule
     properties = ",".join(f"{key}={visible(str(value).translate(_PROPERTY))}" for key, value in where.items())
     # The job's log shows only the message, so that names the place too.
-    message = visible(f"{names[found.file]}{f':{found.line}' if found.line else ''}: {found.text} ({found.rule})")
+    headline = f"{names[found.file]}{f':{found.line}' if found.line else ''}: {found.text} ({found.rule})"
+    message = "\n".join(map(as_log_line, [headline, *(f"  {leg.message}" for leg in found.way)]))
     return f"::{_COMMANDS[found.level]} {properties}::{message.translate(_DATA)}"

@@ -1,7 +1,7 @@
 """The report for programs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from operator import call
 
@@ -14,8 +14,13 @@ def as_json(report: Report) -> Iterator[str]:
     """In pieces, with one entry in memory at a time."""
     names = FileNames()
     levels = {"errors": report.errors, "warnings": report.warnings, "info": report.info}
-    entries = {level: [partial(_entry, found, names) for found in each] for level, each in levels.items()}
-    return json.JSONEncoder(indent=2, default=call).iterencode(entries)
+    pending = {level: [partial(_entry, found, names) for found in each] for level, each in levels.items()}
+    return json.JSONEncoder(indent=2, default=call).iterencode(pending)
+
+
+def entries(findings: Iterable[Finding]) -> list[dict[str, object]]:
+    names = FileNames()
+    return [_entry(found, names) for found in findings]
 
 
 def _entry(found: Finding, names: FileNames) -> dict[str, object]:
@@ -31,6 +36,7 @@ def _entry(found: Finding, names: FileNames) -> dict[str, object]:
         yamlPath=found.path,
         range=_range(found.location),
         related=related,
+        replay=found.replay,
         fixes=[_fix(fix, found.location, names) for fix in found.fixes],
     )
 

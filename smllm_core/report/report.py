@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from smllm_core.files import identity
+from smllm_core.files import shown_path
 from smllm_core.findings import Finding, Level, ordered
 from smllm_core.report.visible import visible
 
@@ -29,7 +29,7 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        """Whether the runtime would accept what was checked."""
+        """Whether the runtime would accept what was checked, and no gate or scenario has an error."""
         return not self.errors
 
     def text(self, levels: Collection[Level] = ("error", "warning", "info")) -> str:
@@ -57,14 +57,10 @@ def as_log_line(text: str) -> str:
 
 
 class FileNames(dict[Path, str]):
-    """How a report names each file: from the working folder when it is below it, else in full."""
+    """How a report names each file."""
 
     def __missing__(self, path: Path) -> str:
-        here = Path.cwd()
-        # The shell may know the working folder by a link.
-        ways = (path, Path(identity(path.parent), path.name))
-        name = next((way.relative_to(here) for way in ways if way.is_relative_to(here)), path).as_posix()
-        self[path] = f"./{name}" if name.lstrip().startswith("::") else name  # Or it would be a command to GitHub.
+        self[path] = shown_path(path)
         return self[path]
 
 

@@ -68,6 +68,16 @@ def _result(found: Finding, names: RepositoryNames) -> Json:
             {"id": index, **_location(other.location, names), "message": _message(other.message)}
             for index, other in enumerate(found.related, 1)
         ]
+    if found.way:
+        steps = [
+            {
+                "location": _location(leg.location, names) | {"message": _message(leg.message)},
+                "executionOrder": leg.number,
+                "importance": "essential" if leg.unseen else "important",
+            }
+            for leg in found.way
+        ]
+        result["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
     # SARIF has no way to create a file.
     if fixes := [_fix(fix, found.location, names) for fix in found.fixes if fix.edits and not fix.creates]:
         result["fixes"] = fixes

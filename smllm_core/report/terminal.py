@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Collection, Iterator
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from smllm_core.findings import Finding, Level, Location
+from smllm_core.findings import Finding, Leg, Level, Location, Replay
 from smllm_core.report.excerpt import excerpt
 from smllm_core.report.report import FileNames, Report, counts
 from smllm_core.report.visible import visible
@@ -15,7 +16,10 @@ from smllm_core.report.visible import visible
 _STYLES: dict[Level, str] = {"error": "bold red", "warning": "bold yellow", "info": "bold cyan"}
 _FRAME = "bold blue"
 _HELP = "bold green"
+_UNSEEN = "bold yellow"
 _MOST_RELATED = 5
+_GAP = 4
+_LAST_COLUMN = 42
 _CODE = r"`[^`]*`"
 _FAULT_AND_REMEDY = re.compile(rf"((?:{_CODE}|[^;]|;(?! ))*+)(?:; (.*))?")
 
@@ -31,37 +35,60 @@ def open_console(stderr: bool = False) -> Console:
 
 def print_frames(report: Report, levels: Collection[Level]) -> None:
     console = open_console()
-    view = _View(console)
+    view = FindingView(console)
     for found in report.findings:
         if found.level in levels:
             console.print(Text("\n").join(view.finding(found)), end="\n\n")
     console.print(Text("\n").join(view.summary(report, levels)))
 
 
-class _View:
-    def __init__(self, console: Console) -> None:
-        self._console = console
+class FindingView:
+    def __init__(self, console: Console, frames: bool = True) -> None:
+        self._console, self._frames = console, frames
         self._width = console.width
+        self._wraps = console.is_terminal or "COLUMNS" in os.environ
         self._names = FileNames()
 
     def finding(self, found: Finding) -> Iterator[Text]:
         parts = _FAULT_AND_REMEDY.fullmatch(visible(found.message))
         assert parts
-        style, related = _STYLES[found.level], found.related[:_MOST_RELATED]
+        # The way says all that its transitions would.
+        notes = [other for other in found.related if other.marked or not (found.way or isinstance(other, Replay))]
+        style, related = _STYLES[found.level], notes[:_MOST_RELATED]
         ends = [location.end for location in (found.location, *(other.location for other in related))]
         gutter = len(str(max(end.line if end else 0 for end in ends) + 1))
 
         yield from self._sentence(Text(f"{found.level}[{found.rule}]", style), Text(parts[1], "bold"))
         yield from self._frame(found.location, gutter, Text("^", style), found.path)
+        yield from self._way(found.way)
         if parts[2]:
             yield from self._sentence(Text("help", _HELP), Text(parts[2]))
         for fix in found.fixes:
             yield from self._sentence(Text("fix" if fix.safe else "suggestion", _HELP), Text(visible(fix.title)))
         for other in related:
-            yield from self._sentence(Text("note", _FRAME), Text(visible(other.message)))
+            if not found.way:  # With one, it is the place that the help speaks of.
+                yield from self._sentence(Text("note", _FRAME), Text(visible(other.message)))
             yield from self._frame(other.location, gutter, Text("-", _FRAME))
-        if more := len(found.related) - len(related):
+        if more := len(notes) - len(related):
             yield from self._sentence(Text("note", _FRAME), Text(f"`--json` lists {more} more"))
+        if found.replay:  # It is never wrapped, so that it can be copied.
+            yield Text.assemble(("replay", _HELP), ": ", visible(found.replay))
+
+    def _way(self, legs: list[Leg]) -> Iterator[Text]:
+        heads = [f"  {leg.number:>{len(str(legs[-1].number))}}. {visible(leg.step)}" for leg in legs]
+        column = min(max(map(cell_len, heads), default=0) + _GAP, _LAST_COLUMN)
+        for index, (leg, head) in enumerate(zip(legs, heads, strict=True)):
+            if index and (skipped := leg.number - legs[index - 1].number - 1):
+                yield Text(f"  … {skipped:,} more steps", "dim")
+            style = _UNSEEN if leg.unseen else ""
+            effect = Text(visible(leg.effect), style)
+            effect.highlight_regex(_CODE, "cyan")
+            if cell_len(head) >= column - 1:
+                yield Text(head, style)
+                head = ""
+            for line in self._wrapped(effect, self._width - column):
+                yield Text.assemble((head, style), " " * (column - cell_len(head)), line)
+                head = ""
 
     def summary(self, report: Report, levels: Collection[Level]) -> Iterator[Text]:
         present = {found.level for found in report.findings}
@@ -77,9 +104,13 @@ class _View:
         """A label and its words, wrapped between words and indented after the first line."""
         words.highlight_regex(_CODE, "cyan")
         text = Text.assemble(label, ": ", words)
-        for index, line in enumerate(text.wrap(self._console, max(self._width - 2, 20))):
-            line.rstrip()
+        for index, line in enumerate(self._wrapped(text, self._width - 2)):
             yield Text.assemble("  ", line) if index else line
+
+    def _wrapped(self, text: Text, width: int) -> Iterator[Text]:
+        for line in text.wrap(self._console, max(width, 20)) if self._wraps else [text]:
+            line.rstrip()
+            yield line
 
     def _frame(self, location: Location, gutter: int, mark: Text, path: str = "") -> Iterator[Text]:
         start = location.start
@@ -87,12 +118,12 @@ class _View:
         heading = Text.assemble((f"{'':{gutter}}--> ", _FRAME), place)
         rule = Text(f"{'':{gutter}} |", _FRAME)
         about = Text(visible(path), "dim")
-        if path and heading.cell_len + 2 + about.cell_len > self._width:
+        if path and self._wraps and heading.cell_len + 2 + about.cell_len > self._width:
             yield heading
             yield Text.assemble(" " * (gutter + 4), about)
         else:
             yield Text.assemble(heading, "  ", about) if path else heading
-        if not location.span:
+        if not (location.span and self._frames):
             return
         yield rule
         for row in excerpt(location.source, location.span, self._width - gutter - 3):

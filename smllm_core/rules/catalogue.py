@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from smllm_core.check_rules import CHECK_RULES
 from smllm_core.rule import Rule
 from smllm_core.rules.lints.all import LINT_RULES
 from smllm_core.rules.suppression import unused_rule
@@ -11,6 +12,7 @@ from smllm_core.wording import Speller, quoted
 RULES = (
     *RUNTIME_RULES,
     *sorted((*LINT_RULES, unused_rule.RULE), key=lambda rule: int(rule.code.removeprefix("LINT-"))),
+    *CHECK_RULES,
 )
 
 _BY_WORD = {word.lower(): rule for rule in RULES for word in (rule.code, rule.name)}

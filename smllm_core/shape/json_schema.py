@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from smllm_core.shape.checks import CHECKS, MOMENTS
 from smllm_core.shape.config import CONFIG
 from smllm_core.shape.machine import ACTION, GUARD, MACHINE, STATE, TRANSITION
 from smllm_core.shape.shapes import Data, Flag, ListOf, MapOf, OneOf, Record, Shape, Text, TextOr, Typed, Whole
@@ -22,13 +23,17 @@ def config_schema() -> str:
     return _document("smllm config", _spelled_out(CONFIG))
 
 
+def checks_schema() -> str:
+    return _document("smllm checks", _spelled_out(CHECKS) | {"definitions": {"moments": _spelled_out(MOMENTS)}})
+
+
 def _document(title: str, body: Json) -> str:
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": title}
     return json.dumps(head | body, indent=2, ensure_ascii=False) + "\n"
 
 
 def _schema(shape: Shape) -> Json:
-    name = next((name for name, named in _NAMED.items() if named is shape), None)
+    name = next((name for name, named in (_NAMED | {"moments": MOMENTS}).items() if named is shape), None)
     return {"$ref": f"#/definitions/{name}"} if name else _spelled_out(shape)
 
 

@@ -149,8 +149,8 @@ def _comma(place: Place[Any], record: Record, child: Place[Any], cut: Entry, who
 
 def _example(name: str, shape: Shape) -> str:
     match shape:
-        case Whole() if name == "smllm":
-            return "`smllm: 1`"
+        case Whole() if name in ("smllm", "version"):
+            return f"`{name}: 1`"
         case OneOf(words=words) | Text(words=words) if words:
             return listed([f"{name}: {word}" for word in words], "or")
         case Record(required=required) if required:

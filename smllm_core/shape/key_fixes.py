@@ -70,7 +70,7 @@ def add_missing(place: Place[Any], record: Record, name: str) -> Fixes:
 
 def _likely_values(place: Place[Any], record: Record, name: str) -> Iterator[Data]:
     shape = record.keys[name].shape
-    if name == "smllm":
+    if name in ("smllm", "version"):
         yield 1
     elif name == "meta":
         yield {"smllm": 1}

@@ -8,7 +8,21 @@ from typing import Literal, NamedTuple
 from smllm_core.rule import Rule
 from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD
 
-Role = Literal["state", "event", "param", "prompt", "schema", "folder", "machine", "command", "prose"]
+Role = Literal[
+    "state",
+    "event",
+    "param",
+    "prompt",
+    "schema",
+    "folder",
+    "machine",
+    "command",
+    "prose",
+    "gate",
+    "scenario",
+    "match",
+    "step",
+]
 """What a string stands for: a name, the path of some kind of file, or a kind of text."""
 
 _NONE: Mapping[str, str] = {}
@@ -112,7 +126,7 @@ class TextOr(NamedTuple):
     """A string, or else another shape. With a `rule`, any wrong type in it is one finding of that rule."""
 
     text: Text
-    other: Record | Data | ListOf
+    other: Record | Data | ListOf | Flag
     expected: str
     rule: Rule | None = None
 

@@ -40,7 +40,7 @@ def test_warnings_alone_exit_0(box):
     assert box.run("validate m.yaml") == (
         0,
         "0 errors, 2 warnings, 0 info\n",
-        "note: add `--warnings` to list the 2 warnings\n",
+        "note: add `--warnings` to list the warnings\n",
     )
 
 

@@ -29,7 +29,7 @@ def test_examples(rule, tmp_path, monkeypatch):
 
 def test_every_code_in_the_source_is_explained():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "smllm_core").rglob("*.py"))
-    assert set(re.findall(r'"((?:FMT|AGT|CLI|MCP|STORE|LINT)-\d+)"', source)) == {rule.code for rule in RULES}
+    assert set(re.findall(r'"((?:FMT|AGT|CLI|MCP|STORE|LINT|CHECK)-\d+)"', source)) == {rule.code for rule in RULES}
 
 
 def test_info_lists_the_rules(capsys):

@@ -83,20 +83,21 @@ def in_rust_syntax(pattern: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _respell(pattern: str) -> _Respelt:
-    tokens = _tokens(pattern)
+    written: list[str] = re.findall(_TOKEN, pattern)
+    judged = _with_plain_counts(written)
+    # The runtime runs a simple pattern that starts with `^` by Rust's own rules.
+    is_simple = not any(map(_needs_backtracking, written)) and next(_faults(written), None) is None
+    tokens = written if pattern.startswith("^") and is_simple else judged
     first = next((i for i, t in enumerate(tokens) if _needs_backtracking(t)), len(tokens))
     multiline = bool(re.search(r"\(\?[A-Za-z]*m", pattern))
     pairs = [_spellings(token, index >= first, multiline) for index, token in enumerate(tokens)]
     backtracks = first < len(tokens) or any(re.fullmatch(r"[*+?{].*\+", token) for token in tokens)
     rust, python = "".join(pair[0] for pair in pairs), "".join(pair[1] for pair in pairs)
-    return _Respelt(rust, python, backtracks, next(_faults(tokens), None))
+    return _Respelt(rust, python, backtracks, next(_faults(judged), None))
 
 
-def _tokens(pattern: str) -> list[str]:
-    """A count straight after a repeat is plain text, as in `a{2}{3}`, unless a simple pattern starts with `^`."""
-    written: list[str] = re.findall(_TOKEN, pattern)
-    if written[:1] == ["^"] and not any(map(_needs_backtracking, written)):
-        return written
+def _with_plain_counts(written: list[str]) -> list[str]:
+    """A count straight after a repeat is plain text, as in `a{2}{3}`."""
     tokens: list[str] = []
     for token in written:
         if (count := re.match(_COUNT, token)) and tokens and re.match(_REPEAT, tokens[-1]):

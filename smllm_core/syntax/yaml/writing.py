@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from smllm_core.syntax.tree import Style
 from smllm_core.syntax.yaml.values import plain_value
 
-Data = str | bool | int | list["Data"] | Mapping[str, "Data"]
+Data = str | bool | int | None | list["Data"] | Mapping[str, "Data"]
 
 _UNPRINTABLE = r"\x00-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff"
 # These are slow to compile, and a file without findings needs none of them.
@@ -37,6 +37,8 @@ def write_value(value: Data, flow: bool) -> str:
     """Any value on one line."""
     if isinstance(value, str):
         return write_string(value, flow)
+    if value is None:
+        return "null"
     if isinstance(value, int):
         return str(value).lower()
     if isinstance(value, list):

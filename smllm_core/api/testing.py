@@ -1,0 +1,85 @@
+"""Gates and scenarios, as the package exports them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from smllm_core.analysis import analyse_file
+from smllm_core.checks import run
+from smllm_core.checks.gates import GateResult, Verdict
+from smllm_core.engine.moments import Ended
+from smllm_core.engine.walk import Turn
+from smllm_core.files import Files, absolute
+from smllm_core.findings import Finding
+from smllm_core.model.words import machine_path
+from smllm_core.project.settings import refuse_bad_settings
+from smllm_core.report.report import Report
+
+
+@dataclass(frozen=True, kw_only=True)
+class WayStep:
+    event: str
+    params: Mapping[str, str]
+    commands: tuple[tuple[str, bool], ...]
+    """Each command that the step starts, and whether it passes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateOutcome:
+    name: str
+    verdict: Verdict
+    without: tuple[str, ...]
+    way: tuple[WayStep, ...]
+    """Empty unless the gate is broken."""
+    finding: Finding | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScenarioOutcome:
+    name: str
+    ok: bool
+    finding: Finding | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResults:
+    ok: bool
+    """Whether there are checks, all of them have passed, and neither file has an error."""
+    gates: tuple[GateOutcome, ...]
+    scenarios: tuple[ScenarioOutcome, ...]
+    transitions: int
+    missed: tuple[str, ...]
+    """The paths of the transitions that no passing scenario takes."""
+    report: Report
+    """The findings of both files."""
+
+
+def run_checks(path: str | PathLike[str]) -> CheckResults:
+    """Prove a machine's gates and play its scenarios. The path is the machine's or its checks file's.
+
+    No command runs. While the machine has errors, no check does either.
+    """
+    files, named = Files(), absolute(Path(path))
+    analysis = analyse_file(machine_path(named) or named, files)
+    results = run.run_checks(analysis, files)
+    refuse_bad_settings(files)
+    report, coverage = Report([*analysis.findings, *results.findings]), results.coverage
+    return CheckResults(
+        ok=report.ok and results.passed and bool(results.gates or results.scenarios),
+        gates=tuple(map(_gate, results.gates)),
+        scenarios=tuple(ScenarioOutcome(name=one.name, ok=one.ok, finding=one.finding) for one in results.scenarios),
+        transitions=coverage.transitions,
+        missed=tuple(transition.at.path for transition in coverage.missed),
+        report=report,
+    )
+
+
+def _gate(gate: GateResult) -> GateOutcome:
+    way = tuple(map(_step, gate.way.turns if gate.way else ()))
+    return GateOutcome(name=gate.name, verdict=gate.verdict, without=tuple(gate.without), way=way, finding=gate.finding)
+
+
+def _step(turn: Turn) -> WayStep:
+    commands = tuple((ended.command.line, ended.passed) for ended in turn.reply.trace.each(Ended))
+    return WayStep(event=turn.step.event, params=dict(turn.step.params), commands=commands)

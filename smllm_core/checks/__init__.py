@@ -1,0 +1,1 @@
+"""A machine's checks file: gates, scenarios and coverage."""

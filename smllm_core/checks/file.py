@@ -1,0 +1,168 @@
+"""A checks file, read and held to its shape and to its machine's names."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from smllm_core.analysis import syntax_errors, with_suggestions_only
+from smllm_core.check_rules import FAULTY_CHECKS
+from smllm_core.checks.matching import CommandTexts
+from smllm_core.edit import mends
+from smllm_core.engine.script import parse_step
+from smllm_core.findings import Finding, Location
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Text
+from smllm_core.model.words import BUILT_IN_EVENTS
+from smllm_core.shape import shapes
+from smllm_core.shape.check import check_shape
+from smllm_core.shape.checks import CHECKS, ENTRY_POINTS, FORMS, GATE, MOMENTS, NEEDED, STEP, VERSION
+from smllm_core.shape.place import Place
+from smllm_core.syntax.parser import parse
+from smllm_core.syntax.source import Source
+from smllm_core.syntax.tree import Document, Mapping
+from smllm_core.wording import Speller, listed, quoted
+
+
+class ChecksFile:
+    """Without a machine, the names in it are not looked at."""
+
+    def __init__(self, source: Source, machine: Machine | None, earlier: Document | None = None) -> None:
+        self.source, self.document = source, parse(source, earlier)
+        self.root, shape_errors = check_shape(self.document, CHECKS)
+        errors = syntax_errors(self.document, FAULTY_CHECKS)
+        errors += (error._replace(rule=FAULTY_CHECKS.code) for error in shape_errors)
+        if self.root:
+            errors += _faults(self.root)
+            errors += _unknown_names(self.root, machine) if machine else ()
+        elif not errors:
+            message = f"the file is empty; start it with `version: {VERSION}`, or let `smllm test --generate` write it"
+            errors.append(Finding.of("error", FAULTY_CHECKS, message, Location(source)))
+        self.errors = [with_suggestions_only(error) for error in errors]
+
+    @property
+    def gates(self) -> list[Place[Any]]:
+        return list(self.root.under("gates")) if self.root else []
+
+    @property
+    def scenarios(self) -> list[Place[Any]]:
+        return list(self.root.under("scenarios")) if self.root else []
+
+    def is_sound(self, check: Place[Any]) -> bool:
+        """Whether the gate or scenario has no error, and none beside it that may have taken a part of it."""
+        following = bisect_left(self._starts, check.extent.end)
+        end = self._starts[following] if following < len(self._starts) else len(self.source.text) + 1
+        is_touched = bisect_left(self._error_starts, check.extent.start) < bisect_left(self._error_starts, end)
+        return not is_touched and not any(place.unsure() for place in check.walk())
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """Of the checks that could be read. A key that has slipped out of a gate stands among them, unread."""
+        sections = self.root.children() if self.root else ()
+        places = (*sections, *self.gates, *self.scenarios)
+        return sorted(place.extent.start for place in places if place.value is not None and place.name not in GATE.keys)
+
+    @cached_property
+    def _error_starts(self) -> list[int]:
+        spans = [*(error.location.span for error in self.errors if error.path or error.line), *self.document.dropped]
+        return sorted(span.start for span in spans if span)
+
+
+def has_key(place: Place[Any], key: str) -> bool:
+    return isinstance(place.node, Mapping) and key in place.node.entries
+
+
+def at_key(place: Place[Any], key: str) -> Place[Any]:
+    """The place of a key that is written, be its value null."""
+    assert isinstance(place.node, Mapping)
+    entry = place.node.entries[key]
+    found: Place[Any] | None = place.value.get(key)
+    return found or Place(place.document, entry.value, place, key, entry.key, place.alias or entry.merged_by)
+
+
+def _faults(root: Place[Any]) -> Iterator[Finding]:
+    if (version := root.get("version")) and version.value != VERSION:
+        message = f"this smllm-lsp reads only version {VERSION} of a checks file; write that, or upgrade smllm-lsp"
+        yield version.error(FAULTY_CHECKS, message, fixes=mends.write(version, VERSION))
+    for place in root.walk():
+        if place.value is not None and place.shape in (GATE, MOMENTS, STEP):
+            yield from _empty_values(place)
+        if place.value is not None and place.shape is GATE:
+            yield from _misfit_keys(place)
+    for scenario in root.under("scenarios"):
+        if scenario.value == [] and not scenario.unsure():
+            yield scenario.error(
+                FAULTY_CHECKS, "the scenario has no step; add one, such as `- fire: enter`", scenario.label
+            )
+
+
+def _empty_values(place: Place[Any]) -> Iterator[Finding]:
+    """A key that says nothing would make a check weaker than it looks."""
+    assert isinstance(place.node, Mapping) and isinstance(place.shape, shapes.Record)
+    if place.shape is MOMENTS and not place.node.entries and not place.unsure():
+        yield place.error(FAULTY_CHECKS, f"`{place.name}` names no moment; give it {listed(MOMENTS.keys, 'or')}")
+    may_be_empty = ("description", "without", *FORMS, *(("state", "fire") if place.shape is STEP else ()))
+    for key in place.shape.keys:
+        if key in place.node.entries and key not in may_be_empty and not place.unsure(key):
+            inner = at_key(place, key)
+            if key not in place.value or inner.value == []:
+                yield inner.error(FAULTY_CHECKS, f"`{key}` is empty; give it a value, or remove it", inner.label)
+
+
+def _misfit_keys(gate: Place[Any]) -> Iterator[Finding]:
+    forms = [form for form in FORMS if form in gate.value]
+    if len(forms) != 1:
+        return  # The shape check has asked for one.
+    form, taken = forms[0], FORMS[forms[0]]
+    for key, place in gate.value.items():
+        if key not in (form, *taken, "description", "without"):
+            message = f"a gate with `{form}` has no `{key}`; it takes {listed(taken)}"
+            yield place.error(FAULTY_CHECKS, message, place.label, fixes=mends.remove(place))
+    for key in NEEDED:
+        if key in taken and not has_key(gate, key) and not gate.unsure(key):
+            example = "1" if key == "atMost" else "{ passes: … }"
+            yield gate.error(FAULTY_CHECKS, f"a gate with `{form}` needs `{key}`; add `{key}: {example}`", gate.label)
+
+
+def _unknown_names(root: Place[Any], machine: Machine) -> Iterator[Finding]:
+    events = dict.fromkeys([*machine.handled_events, *machine.events, *BUILT_IN_EVENTS])
+    speller, trusted = Speller(events), Speller([ENTRY_POINTS, *events])
+    for place in root.walk():
+        if not isinstance(place.shape, shapes.Text) or place.value is None:
+            continue
+        text, role = place.value, place.shape.role
+        if role == "state" and text not in machine.states:
+            yield _unknown(place, "state", machine.state_speller.nearest(text), machine.states)
+        elif role == "event" and text not in events and (text, place.name) != (ENTRY_POINTS, "without"):
+            yield _unknown(place, "event", (trusted if place.name == "without" else speller).nearest(text), events)
+        elif role == "match" and not machine.derived(CommandTexts).matching(text):
+            yield _unmatched(place, machine.derived(CommandTexts))
+        elif role == "step":
+            yield from _bad_step(place, events, speller)
+
+
+def _unknown(place: Text, kind: str, meant: str | None, known: dict[str, Any]) -> Finding:
+    remedy = f"did you mean {quoted(meant)}?" if meant else f"use {listed(known, 'or')}"
+    message = f"the machine has no {kind} {quoted(place.value)}; {remedy}"
+    return place.error(FAULTY_CHECKS, message, fixes=mends.write(place, meant))
+
+
+def _unmatched(place: Text, commands: CommandTexts) -> Finding:
+    meant = commands.nearest(place.value)
+    others = f"its commands are {listed(commands.lines)}" if commands.lines else "it has no commands"
+    message = f"no command of the machine holds {quoted(place.value)} as whole words; "
+    message += f"did you mean {quoted(meant)}?" if meant else others
+    return place.error(FAULTY_CHECKS, message, fixes=mends.write(place, meant))
+
+
+def _bad_step(place: Text, events: dict[str, Any], speller: Speller) -> Iterator[Finding]:
+    try:
+        event = parse_step(place.value).event
+    except ValueError as error:
+        yield place.error(FAULTY_CHECKS, str(error))
+        return
+    if event not in events:
+        meant = speller.nearest(event)
+        remedy = f"did you mean {quoted(meant)}?" if meant else f"use {listed(events, 'or')}"
+        fixes = mends.write(place, meant and place.value.replace(event, meant, 1))
+        yield place.error(FAULTY_CHECKS, f"the machine has no event {quoted(event)}; {remedy}", fixes=fixes)

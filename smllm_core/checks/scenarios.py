@@ -1,0 +1,143 @@
+"""A scenario of a checks file, played on the real engine."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from smllm_core.check_rules import FAILED_SCENARIO, UNDECIDED
+from smllm_core.checks.file import at_key, has_key
+from smllm_core.checks.matching import CommandTexts
+from smllm_core.engine.moments import Ended, Started
+from smllm_core.engine.script import Step, parse_step
+from smllm_core.engine.walk import Turn, play
+from smllm_core.engine.world import SIMULATED_SESSION, DryRun, Launch
+from smllm_core.explore.budget import Budget, OutOfWork
+from smllm_core.explore.story import label_of, replay
+from smllm_core.findings import Finding, Related
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Command, text_of
+from smllm_core.shape.place import Place
+from smllm_core.wording import listed, quoted
+
+_WORK_OF_A_STEP = 20
+_MOST_GUARDS_SHOWN = 5
+
+
+class ScenarioResult(NamedTuple):
+    at: Place[Any]
+    ok: bool
+    finding: Finding | None = None
+    turns: tuple[Turn, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.at.name
+
+
+def run_scenario(machine: Machine, at: Place[Any], budget: Budget) -> ScenarioResult:
+    """Of a sound one. It stops at its first failure."""
+    turns: list[Turn] = []
+    try:
+        for place, step in _steps(at):
+            failing = _Failing(machine, place)
+            session = turns[-1].reply.session if turns else SIMULATED_SESSION
+            budget.spend(_WORK_OF_A_STEP + len(session.instances))
+            turns.append(turn := play(machine, session, step, DryRun(failing.passes)))
+            budget.spend(len(turn.reply.trace.moments))
+            if place and (failure := next(_failures(machine, place, turn, failing), None)):
+                return ScenarioResult(at, False, _finding(machine, at, place, failure, turns), tuple(turns))
+    except OutOfWork:
+        message = f"scenario {quoted(at.name)} is undecided: the file's scenarios met the limit of work; keep fewer"
+        return ScenarioResult(at, False, at.warning(UNDECIDED, message, at.label))
+    return ScenarioResult(at, True, None, tuple(turns))
+
+
+def _steps(at: Place[Any]) -> list[tuple[Place[Any] | None, Step]]:
+    steps: list[tuple[Place[Any] | None, Step]] = [(one, parse_step(one.value["fire"].value)) for one in at.children()]
+    return steps if steps[0][1].event == "enter" else [(None, Step("enter")), *steps]
+
+
+class _Failing:
+    """Each item of `failing` fails one command. A guard that compares a param does as the param says."""
+
+    def __init__(self, machine: Machine, step: Place[Any] | None) -> None:
+        self._matching = machine.derived(CommandTexts).matching
+        self._waiting: list[str] = [item.value for item in step.under("failing")] if step else []
+        self._failed: set[Command] = set()
+
+    def passes(self, launch: Launch) -> bool:
+        command, by_params = launch.command, launch.decided_by_params()
+        item = next((text for text in self._waiting if command in self._matching(text)), None)
+        if by_params or (by_params is None and item is None):
+            return True
+        if item is not None:
+            self._waiting.remove(item)
+        self._failed.add(command)
+        return False
+
+    def unused(self) -> list[str]:
+        return [text for text in self._waiting if self._failed.isdisjoint(self._matching(text))]
+
+
+def _failures(machine: Machine, step: Place[Any], turn: Turn, failing: _Failing) -> Iterator[tuple[str, str]]:
+    """Each key whose claim is false, with what was expected and what happened."""
+    reply, refused = turn.reply, step.get("refused")
+    expects_refusal = refused is not None and refused.value is not False
+    if reply.error and not expects_refusal:
+        yield "fire", f"expected the event to be accepted, but got the refusal {_in_full(reply.error)}"
+    if expects_refusal and reply.ok:
+        yield "refused", f"expected a refusal, but the event was accepted and led to {_place(reply.state)}"
+    if refused and reply.error and isinstance(refused.value, str) and refused.value not in reply.error:
+        yield "refused", f"expected the refusal to hold {quoted(refused.value)}, but got {_in_full(reply.error)}"
+    for text in failing.unused():
+        yield "failing", f"expected {quoted(text)} to fail, but {_why_unused(machine, text, turn)}"
+    state = step.get("state")
+    if has_key(step, "state") and (expected := text_of(state)) != reply.state:
+        yield "state", f"expected {_place(expected)}, but got {_place(reply.state)}"
+    started = (moment.command for moment in reply.trace.each(Started))
+    for index, item in enumerate(step.under("ran")):
+        if not any(command in machine.derived(CommandTexts).matching(item.value) for command in started):
+            yield "ran", f"expected {quoted(item.value)} to run{' next' * bool(index)}, but {_what_ran(turn)}"
+    text = reply.text if step.get("reads") else ""
+    for item in step.under("reads"):
+        if item.value not in text:
+            yield "reads", f"expected the reply to hold {quoted(item.value)}, but {_nearest_line(text, item.value)}"
+
+
+def _finding(
+    machine: Machine, at: Place[Any], step: Place[Any], failure: tuple[str, str], turns: list[Turn]
+) -> Finding:
+    key, difference = failure
+    last, place = turns[-1], at_key(step, key)
+    guards = [line.removeprefix("Guard: ") for line in last.reply.trace.guard_results()][-_MOST_GUARDS_SHOWN:]
+    after = f", after the guard{'s' * (len(guards) > 1)} {', '.join(guards)}" if guards else ""
+    message = f"scenario {quoted(at.name)} fails at {quoted(last.step.event)}: {difference}{after}"
+    taken = [Related(label_of(one.at), "the step takes this transition") for one in last.reply.trace.taken[:1]]
+    # `simulate` stops at a refusal. The earlier ones changed nothing.
+    replayed = [*(turn for turn in turns[:-1] if turn.reply.ok), last]
+    return place.error(FAILED_SCENARIO, message, place.label, [*taken, replay(machine, replayed)])
+
+
+def _place(state: str | None) -> str:
+    return "idle" if state is None else quoted(state)
+
+
+def _in_full(text: str) -> str:
+    return f"`{text}`" if len(text) < 300 else quoted(text)
+
+
+def _what_ran(turn: Turn) -> str:
+    lines = [moment.command.line for moment in turn.reply.trace.each(Started)]
+    return f"the step ran {listed(lines)}" if lines else "the step ran no command"
+
+
+def _why_unused(machine: Machine, text: str, turn: Turn) -> str:
+    if any(ended.command in machine.derived(CommandTexts).matching(text) for ended in turn.reply.trace.each(Ended)):
+        return "it only compares a param, and passes with this step's"
+    return _what_ran(turn)
+
+
+def _nearest_line(reply: str, wanted: str) -> str:
+    from difflib import get_close_matches
+
+    lines = [line[:200] for line in reply.split("\n")[:200] if not line.startswith("<")]
+    return f"its nearest line is {_in_full(get_close_matches(wanted[:200], lines, n=1, cutoff=0)[0])}"

@@ -1,0 +1,98 @@
+"""`test`: prove machines' gates, and play their scenarios."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from smllm_core.check_rules import BROKEN_GATE, CHECK_RULES, FAILED_SCENARIO
+from smllm_core.checks.run import Results
+from smllm_core.cli.arguments import findings_for
+from smllm_core.cli.output import progress
+from smllm_core.cli.streams import show_json
+from smllm_core.command_line import program_name
+from smllm_core.files import Files, shown_path
+from smllm_core.findings import Finding
+from smllm_core.project.check import Checker
+from smllm_core.report import json_form, results
+from smllm_core.report.report import Report
+from smllm_core.usage import UsageError
+from smllm_core.wording import quoted
+
+EXAMPLES = [
+    ("test", "run the checks of the project's machines"),
+    ("test --generate ship.smllm.yaml", "write scenarios for every transition, and the machine's facts as gates"),
+    ("test ship.smllm.yaml -k deploy", "run the checks whose name holds `deploy`"),
+    ("test . --fail-under 100 --format junit > junit.xml", "report to CI, and fail on a missed transition"),
+]
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    parser.usage = "%(prog)s [OPTION ...] [PATH ...]"
+    failure = "1 for an error, an undecided gate or low coverage"
+    parser.epilog = f"{parser.epilog}\n\nexit status: {failure};\n2 when there is no check; else 0"
+    add("paths", nargs="*", metavar="PATH", help="a machine, its checks file, a .toml config or a folder")
+    add("--generate", action="store_true", help="start or extend the named machines' checks files")
+    add("-k", dest="only", default="", metavar="TEXT", help="run only the checks whose name holds this")
+    add("--fail-under", type=_percent, default=0, metavar="PERCENT", help="fail when a machine's coverage is lower")
+    add("--format", choices=("text", "json", "junit"), help="the report's form (default: text)")
+    add("--json", dest="format", action="store_const", const="json", help="the same as --format json")
+    add("--exclude", action="append", default=[], metavar="GLOB", help="skip this in folders; may be repeated")
+
+
+def _percent(text: str) -> float:
+    try:
+        if 0 <= (number := float(text.removesuffix("%"))) <= 100:
+            return number
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{quoted(text)} is no number from 0 to 100")
+
+
+def run(options: Namespace) -> int:
+    if "" in options.paths:
+        raise UsageError("a path is empty; name a file or a folder")
+    if options.generate:
+        from smllm_core.cli.generate import generate_all
+
+        return generate_all(options)
+    files, everything = Files(), list[Results]()
+    with progress(None if options.format in (None, "text") else "text") as track:
+        found = findings_for(
+            options, [*map(Path, options.paths)], files, Checker(files, track, everything, options.only)
+        )
+    codes = {rule.code for rule in CHECK_RULES}
+    report = Report(finding for finding in found if finding.level == "error" or finding.rule in codes)
+    if report.ok and not any(each.gates or each.scenarios for each in everything):
+        raise UsageError(_no_checks(everything, options.only))
+    complaints = [
+        f"the coverage of {shown_path(each.path)} is below {options.fail_under:g}%"
+        for each in everything
+        if each.machine and each.coverage.percent < options.fail_under
+    ]
+    ok = report.ok and not complaints and all(each.passed for each in everything)
+    _print(everything, report, complaints, ok, options.format)
+    return 0 if ok else 1
+
+
+def _no_checks(everything: list[Results], only: str) -> str:
+    if only and any(each.file for each in everything):
+        return f"no gate or scenario has {quoted(only)} in its name; try another `-k`"
+    if not everything:
+        return "there is no machine here, and so no check; name a machine, or a folder that holds one"
+    example = f"{program_name()} test --generate {shown_path(everything[0].path)}"
+    return f"there is no gate or scenario to run; `{example}` writes some"
+
+
+def _print(everything: list[Results], report: Report, complaints: list[str], ok: bool, form: str | None) -> None:
+    of_files: list[Finding] = [one for one in report.errors if one.rule not in (BROKEN_GATE.code, FAILED_SCENARIO.code)]
+    if form == "json":
+        errors = json_form.entries(of_files)
+        show_json({"ok": ok, "machines": [*map(results.as_json, everything)], "errors": errors})
+    elif form == "junit":
+        from smllm_core.report.junit import as_junit
+
+        print(as_junit(everything, of_files, complaints))
+    else:
+        from smllm_core.report.runner import print_run
+
+        print_run(everything, report.findings, complaints, ok)

@@ -1,0 +1,68 @@
+"""`smllm test` as JUnit XML: a suite for each machine, and a case for each check."""
+
+import re
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from smllm_core.checks.gates import GateResult
+from smllm_core.checks.run import Results
+from smllm_core.checks.scenarios import ScenarioResult
+from smllm_core.files import shown_path
+from smllm_core.findings import Finding
+from smllm_core.report.results import coverage_line, transition_line
+from smllm_core.report.visible import visible
+
+
+def as_junit(everything: Sequence[Results], errors: Sequence[Finding], complaints: Sequence[str]) -> str:
+    """`errors` are those that belong to no check."""
+    root = Element("testsuites", name="smllm test")
+    for results in everything:
+        _add_checks(SubElement(root, "testsuite", name=_text(shown_path(results.path))), results)
+    if errors or complaints:
+        suite = SubElement(root, "testsuite", name="smllm test")
+        for found in errors:
+            name = f"{shown_path(found.file)}{f':{found.line}' if found.line else ''} {found.rule}"
+            _add_problem(SubElement(suite, "testcase", name=_text(name), classname="files"), "error", found)
+        for complaint in complaints:
+            case = SubElement(suite, "testcase", name=_text(complaint), classname="coverage")
+            SubElement(case, "failure", message=_text(complaint))
+    for element in (root, *root):
+        for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}'
+
+
+def _add_checks(suite: Element, results: Results) -> None:
+    if not (results.machine and results.machine.id):
+        return
+    gates: list[tuple[str, GateResult | ScenarioResult, bool, list[str]]] = [
+        ("gates", gate, gate.verdict == "holds", gate.without) for gate in results.gates
+    ]
+    for section, check, ok, without in [*gates, *(("scenarios", one, one.ok, []) for one in results.scenarios)]:
+        case = SubElement(suite, "testcase", name=_text(check.name), classname=f"{results.machine.id.value}.{section}")
+        case.set("file", _text(shown_path(check.at.document.source.path)))
+        case.set("line", str(check.at.line))
+        if not ok and check.finding:
+            _add_problem(case, "failure", check.finding)
+        elif not ok:
+            SubElement(case, "error", message="the check is faulty, and has not run", type="CHECK-1")
+        if without:
+            SubElement(case, "system-out").text = _text(f"without {', '.join(without)}")
+    coverage = results.coverage
+    lines = [f"coverage: {coverage_line(coverage)}", *(f"missed {transition_line(one)}" for one in coverage.missed)]
+    SubElement(suite, "system-out").text = "\n".join(map(_text, lines))
+
+
+def _add_problem(case: Element, tag: str, found: Finding) -> None:
+    lines = [
+        found.message,
+        *(f"  {leg.message}" for leg in found.way),
+        *([f"replay: {found.replay}"] * bool(found.replay)),
+    ]
+    SubElement(case, tag, message=_text(found.message), type=found.rule).text = "\n".join(map(_text, lines))
+
+
+def _text(words: str) -> str:
+    """XML cannot hold these two, even escaped."""
+    return re.sub("[\ufffe\uffff]", "\ufffd", visible(words))

@@ -1,0 +1,66 @@
+"""The results of `smllm test`, for programs and in plain words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from smllm_core.checks.gates import GateResult
+from smllm_core.checks.run import Coverage, Results
+from smllm_core.engine.actions import guard_text
+from smllm_core.engine.moments import Ended
+from smllm_core.engine.walk import Turn
+from smllm_core.explore.story import written_at
+from smllm_core.files import shown_path
+from smllm_core.findings import Finding
+from smllm_core.model.parts import Transition, text_of
+from smllm_core.wording import counted
+
+Json = dict[str, object]
+
+
+def as_json(results: Results) -> Json:
+    coverage = results.coverage
+    missed = [transition.at.path for transition in coverage.missed]
+    return {
+        "path": shown_path(results.path),
+        "id": text_of(results.machine.id) if results.machine else None,
+        "gates": [_gate(gate) for gate in results.gates],
+        "scenarios": [{"name": one.name, "ok": one.ok, **_failure(one.finding)} for one in results.scenarios],
+        "coverage": {"taken": coverage.taken, "transitions": coverage.transitions, "missed": missed},
+    }
+
+
+def _gate(gate: GateResult) -> Json:
+    found: Json = {"name": gate.name, "verdict": gate.verdict, "without": gate.without, **_failure(gate.finding)}
+    return found | ({"way": [*map(_step, gate.way.turns)], "shortest": gate.way.shortest} if gate.way else {})
+
+
+def _failure(finding: Finding | None) -> Json:
+    return {"message": finding.message, **({"replay": finding.replay} if finding.replay else {})} if finding else {}
+
+
+def _step(turn: Turn) -> Json:
+    commands = [{"run": ended.command.line, "passes": ended.passed} for ended in turn.reply.trace.each(Ended)]
+    return {"event": turn.step.event, "params": dict(turn.step.params), "commands": commands}
+
+
+def coverage_line(coverage: Coverage) -> str:
+    return f"{coverage.taken:,} of {counted(coverage.transitions, 'transition')} ({int(coverage.percent)}%)"
+
+
+def transition_line(transition: Transition) -> str:
+    """With its file and line."""
+    at = written_at(transition)
+    result = f"→ {transition.destination}" if transition.leaves else "stays"
+    condition = f" if {guard_text(transition.guard)}" if transition.guard else " otherwise" * bool(transition.index)
+    what = f"{transition.source}: {transition.event or 'always'} {result}{condition}"
+    return f"{shown_path(at.document.source.path)}:{at.line}  {' '.join(what.split())}"
+
+
+def totals(everything: Sequence[Results]) -> str:
+    gates = Counter(gate.verdict for results in everything for gate in results.gates)
+    scenarios = Counter("passed" if one.ok else "failed" for results in everything for one in results.scenarios)
+    parts = []
+    for noun, tally in (("gate", gates), ("scenario", scenarios)):
+        each = ", ".join(f"{count:,} {'proved' if kind == 'holds' else kind}" for kind, count in tally.items())
+        parts += [f"{counted(tally.total(), noun)}: {each}"] if tally else []
+    return "; ".join(parts) or "no check has run"

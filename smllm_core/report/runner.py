@@ -1,0 +1,61 @@
+"""`smllm test` for people: a line for each check, the failures in full, and the coverage."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from smllm_core.checks.run import Results
+from smllm_core.files import shown_path
+from smllm_core.findings import Finding
+from smllm_core.model.parts import text_of
+from smllm_core.report.report import as_log_line
+from smllm_core.report.results import coverage_line, totals, transition_line
+from smllm_core.report.terminal import FindingView, open_console
+
+_STYLES = {"holds": "green", "passed": "green", "undecided": "bold yellow"}
+_MOST_MISSED = 50
+
+
+def print_run(everything: Sequence[Results], findings: Sequence[Finding], complaints: Sequence[str], ok: bool) -> None:
+    console = open_console()
+    view = FindingView(console, frames=console.is_terminal)
+    blocks = [[*_checks(results)] for results in everything]
+    blocks += [[*view.finding(found)] for found in findings]
+    blocks += [[*_coverage(results)] for results in everything if results.machine]
+    verdict = Text.assemble(("ok", "bold green") if ok else ("FAILED", "bold red"), f"  {totals(everything)}")
+    blocks.append([*(_text(complaint, "bold red") for complaint in complaints), verdict])
+    for index, block in enumerate(blocks):
+        console.print(Text("\n").join([Text()] * bool(index) + block))
+
+
+def _checks(results: Results) -> Iterator[Text]:
+    yield _text(shown_path(results.path), "bold")
+    if not results.machine:
+        yield _text("  its checks wait until the machine has no error", "red")
+    elif not (results.gates or results.scenarios):
+        yield _text("  no checks", "dim")
+    for gate in results.gates:
+        yield _line(gate.verdict, f"gate {gate.name}", f" (without {', '.join(gate.without)})" if gate.without else "")
+    for scenario in results.scenarios:
+        failure = "faulty" if not scenario.finding else "failed" if scenario.finding.level == "error" else "undecided"
+        yield _line("passed" if scenario.ok else failure, f"scenario {scenario.name}")
+
+
+def _line(result: str, name: str, remark: str = "") -> Text:
+    return Text.assemble("  ", (f"{result:<10}", _STYLES.get(result, "bold red")), _text(name), _text(remark, "dim"))
+
+
+def _coverage(results: Results) -> Iterator[Text]:
+    assert results.machine
+    coverage = results.coverage
+    yield Text.assemble(_text(f"coverage of {text_of(results.machine.id)}", "bold"), f": {coverage_line(coverage)}")
+    if not results.scenarios and coverage.missed:
+        yield _text(f"  `smllm test --generate {shown_path(results.path)}` writes scenarios", "dim")
+    for transition in coverage.missed[:_MOST_MISSED]:
+        yield Text.assemble(("  missed    ", "yellow"), _text(transition_line(transition)))
+    if (more := len(coverage.missed) - _MOST_MISSED) > 0:
+        yield _text(f"  … and {more:,} more, which `--json` lists", "dim")
+
+
+def _text(words: str, style: str = "") -> Text:
+    return Text(as_log_line(words), style)

@@ -1,0 +1,78 @@
+"""Every key of a checks file. It is a stored format: version 1 must stay readable."""
+
+from smllm_core.shape.shapes import Flag, Key, ListOf, MapOf, Record, Text, TextOr, Whole
+
+VERSION = 1
+ENTRY_POINTS = "entryPoints"
+FORMS = {"before": ("needs", "since"), "after": ("needs",), "never": ("once", "until"), "limit": ("atMost", "since")}
+"""Each form of gate, with the other keys that it takes."""
+NEEDED = ("needs", "atMost")
+
+_MATCHES = ListOf(Text("match"), lone=True)
+_MATCH = "whose `run` holds this text as whole words"
+
+MOMENTS = Record(
+    "a map of moments",
+    {
+        "event": Key(ListOf(Text("event"), lone=True), "The event is fired.", habits=("events", "fire", "on")),
+        "state": Key(
+            ListOf(Text("state"), lone=True), "The state is entered, also by a return.", habits=("states", "enters")
+        ),
+        "runs": Key(_MATCHES, f"A command {_MATCH} starts, as a guard or an action.", habits=("command", "ran")),
+        "passes": Key(_MATCHES, f"A command {_MATCH} succeeds.", habits=("succeeds",)),
+        "fails": Key(_MATCHES, f"A command {_MATCH} fails.", habits=("failing",)),
+    },
+)
+
+GATE = Record(
+    "a gate",
+    {
+        "description": Key(Text(), "What the gate is for."),
+        "before": Key(MOMENTS, "These moments must not come before one of `needs`."),
+        "after": Key(MOMENTS, "After one of these moments, the instance must not complete without one of `needs`."),
+        "never": Key(MOMENTS, "These moments must not come at all, or not between `once` and `until`."),
+        "limit": Key(MOMENTS, "These moments must not come more often than `atMost`."),
+        "needs": Key(
+            MOMENTS, "What `before` or `after` asks for. Any one of the moments will do.", habits=("requires",)
+        ),
+        "since": Key(MOMENTS, "Each of these moments makes `needs` due again, or sets the count of `limit` to 0."),
+        "once": Key(MOMENTS, "`never` counts only after one of these moments."),
+        "until": Key(MOMENTS, "`never` stops counting at one of these moments, until the next `once`."),
+        "atMost": Key(Whole(32), "How often the moments of `limit` may come.", habits=("max", "times")),
+        "without": Key(
+            ListOf(Text("event"), lone=True),
+            f"What you trust the agent not to use: events, and `{ENTRY_POINTS}` for any `enter` that names a state.",
+            habits=("except", "ignore"),
+        ),
+    },
+    one_of=tuple(FORMS),
+)
+
+STEP = Record(
+    "a step",
+    {
+        "fire": Key(Text("step"), "The event and its params, as in `accepted size=small`.", True, ("event", "send")),
+        "failing": Key(
+            _MATCHES, f"Each item fails the first command of this step {_MATCH}. The others pass.", habits=("fails",)
+        ),
+        "state": Key(Text("state"), "The state afterwards, be it final; `null` when the reply is from idle."),
+        "reads": Key(ListOf(Text(), lone=True), "Text that the reply must hold.", habits=("text", "contains")),
+        "ran": Key(_MATCHES, "Commands that must have run in this step, in this order.", habits=("runs",)),
+        "refused": Key(
+            TextOr(Text(), Flag(), "`true` or a string"), "`true`, or text that the error must hold.", habits=("error",)
+        ),
+    },
+)
+
+CHECKS = Record(
+    "a checks file",
+    {
+        "version": Key(Whole(32), f"The version of the format: {VERSION}.", required=True),
+        "gates": Key(MapOf(GATE, "gate", defines=True), "What must hold in every run, each under its name."),
+        "scenarios": Key(
+            MapOf(ListOf(STEP), "scenario", defines=True),
+            "Single runs, each a list of steps under its name. `enter` is fired first, unless the first step does it.",
+            habits=("tests",),
+        ),
+    },
+)
