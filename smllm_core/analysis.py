@@ -48,18 +48,35 @@ class Analysis(NamedTuple):
 
 def analyse(source: Source, files: Files | None, earlier: Document | None = None) -> Analysis:
     """Without `files`, the text has no place on disk, and the files that it names go unchecked."""
-    document = parse(source, earlier)
-    findings = syntax_errors(document, MALFORMED_MACHINE)
+    analysis, is_whole = _analyse(parse(source, earlier), files)
+    document, findings, machine, _ = analysis
+    if not machine:
+        return analysis
+    if not is_whole and _may_have_lost_a_heading(machine):
+        from smllm_core.rules.lost_heading import as_one_mistake
+
+        findings = as_one_mistake(source, findings, lambda mended: _analyse(parse(mended), files)[0].findings)
+    if document.problems:  # No edit is safe in a file whose structure is a guess.
+        findings = list(map(with_suggestions_only, findings))
+    findings, silence = silenced(document, findings, files, sure=is_whole)
+    return Analysis(document, findings, machine, silence)
+
+
+def _analyse(document: Document, files: Files | None) -> tuple[Analysis, bool]:
+    """Every finding, and whether the syntax and the shape are right."""
+    source, findings = document.source, syntax_errors(document, MALFORMED_MACHINE)
     root, shape_errors = check_shape(document, MACHINE)
     if root is None:
         message = "the file is empty; a machine needs `id`, `initial`, `meta` and `states`"
-        return Analysis(document, findings or [Finding.of("error", MALFORMED_MACHINE, message, Location(source))])
+        empty = Finding.of("error", MALFORMED_MACHINE, message, Location(source))
+        return Analysis(document, findings or [empty]), False
     machine = build_machine(root, Folder(files, source.path.parent) if files else None)
     findings += [*shape_errors, *check_meaning(machine), *check_lints(machine), *check_listed(machine)]
-    if document.problems:  # No edit is safe in a file whose structure is a guess.
-        findings = list(map(with_suggestions_only, findings))
-    findings, silence = silenced(document, findings, files, sure=not document.problems and not shape_errors)
-    return Analysis(document, findings, machine, silence)
+    return Analysis(document, findings, machine), not document.problems and not shape_errors
+
+
+def _may_have_lost_a_heading(machine: Machine) -> bool:
+    return not machine.states or not all(state.on or state.always or state.final for state in machine.states.values())
 
 
 def silenced(

@@ -4,14 +4,17 @@ import codecs
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from smllm_core.syntax.source import Source
 from smllm_core.wording import Speller
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Hashable)
+Question = tuple[Callable[[Any, "Files"], object], Hashable]
+"""A function, and what it is asked about."""
 MAX_BYTES = 8 * 2**20
 # In double quotes, YAML has made a tab of the `\t` in `prompts\triage.md`.
 _FROM_WINDOWS = str.maketrans(
@@ -60,79 +63,92 @@ class Disk:
 
 
 class Files:
-    """One look at the disk, with an editor's buffers laid over it.
-
-    `seen` holds every file and folder that was asked for, found or not: a result can change only when one of
-    those files does, or an entry of one of those folders. With buffers, `real` holds where those paths lead, since
-    an editor may know a file by the other end of a symlink.
-    """
+    """One look at the disk, with an editor's buffers laid over it. Each question is asked once."""
 
     def __init__(self, buffers: Mapping[Path, str | bytes] | None = None, disk: Disk | None = None) -> None:
-        self.disk = disk or Disk()
-        self.seen: set[Path] = set()
-        self.real: dict[Path, Path] = {}
-        self._buffers = buffers or {}
-        self._texts: dict[Path, Source | Unreadable] = {}
-        self._names: dict[Path, frozenset[str]] = {}
-        self._folders: dict[Path, bool] = {}
-        self._executables: dict[Path, bool] = {}
-        self._derived: dict[tuple[object, Path], object] = {}
+        self.disk, self.buffers = disk or Disk(), dict(buffers or {})
+        self._known: dict[Question, object] = {}
+
+    def derived(self, make: Callable[[S, "Files"], T], subject: S) -> T:
+        """What is worked out from a file or a folder, once for all the machines that ask."""
+        if (make, subject) not in self._known:
+            self._known[make, subject] = make(subject, self)
+        return cast(T, self._known[make, subject])
 
     def read(self, path: Path) -> Source | Unreadable:
-        path = self._note(path)
-        if path not in self._texts:
-            buffer = self._buffers.get(path, self._buffers.get(self.real.get(path, path)))
-            if buffer is None:
-                self._texts[path] = self.disk.read(path)
-            else:
-                self._texts[path] = from_text(path, buffer) if isinstance(buffer, str) else from_bytes(path, buffer)
-        return self._texts[path]
+        return self.derived(text_at, absolute(path))
 
     def names(self, folder: Path) -> frozenset[str]:
         """What a folder holds; nothing when it cannot be listed."""
-        folder = self._note(folder)
-        if folder not in self._names:
-            unsaved = (path.name for path in self._buffers if path.parent == folder)
-            self._names[folder] = frozenset([*self.disk.names(folder), *unsaved])
-        return self._names[folder]
-
-    def derived(self, make: Callable[[Path, "Files"], T], path: Path) -> T:
-        """What is worked out from a file or a folder, once for all the machines that ask."""
-        if (make, path) not in self._derived:
-            self._derived[make, path] = make(path, self)
-        return cast(T, self._derived[make, path])
+        return self.derived(_names, absolute(folder))
 
     def speller(self, folder: Path) -> Speller:
         return self.derived(_speller, folder)
 
     def is_executable(self, path: Path) -> bool:
-        path = self._note(path)
-        if path not in self._executables:
-            self._executables[path] = self.disk.is_executable(path)
-        return self._executables[path]
+        return self.derived(_is_executable, absolute(path))
 
     def is_folder(self, path: Path) -> bool:
-        path = self._note(path)
-        if path not in self._folders:
-            self._folders[path] = self.disk.is_folder(path)
-        return self._folders[path]
+        return self.derived(_is_folder, absolute(path))
 
-    def agrees_with(self, later: "Files") -> bool:
-        """Whether a later look gives every answer that this one gave."""
+    def buffer(self, path: Path) -> str | bytes | None:
+        """An editor may know a file by the other end of a symlink."""
+        own = self.derived(buffer_at, path)
         return (
-            all(_content(found) == _content(later.read(path)) for path, found in self._texts.items())
-            and all(names == later.names(folder) for folder, names in self._names.items())
-            and all(is_folder == later.is_folder(path) for path, is_folder in self._folders.items())
-            and all(runs == later.is_executable(path) for path, runs in self._executables.items())
+            self.derived(buffer_at, self.derived(real_path, path)) if own is None and self._may_have_buffers() else own
         )
 
-    def _note(self, path: Path) -> Path:
-        path = absolute(path)
-        # Most looks are for a `.smllm` folder that is not there, and following links is the dear part of one.
-        if self._buffers and path not in self.seen and os.path.isdir(os.path.dirname(path)):
-            self.real[path] = Path(identity(path))
-        self.seen.add(path)
-        return path
+    def has_buffer(self, path: Path) -> bool:
+        """Unlike the buffer itself, this stays true through an edit."""
+        return self.derived(_has_buffer, path) or self.derived(_has_buffer, self.derived(real_path, path))
+
+    def _may_have_buffers(self) -> bool:
+        return bool(self.buffers)
+
+    @property
+    def seen(self) -> set[Path]:
+        """Every file and folder that was asked for, found or not."""
+        return {cast(Path, subject) for make, subject in self._known if make in LOOKS}
+
+
+def text_at(path: Path, files: Files) -> Source | Unreadable:
+    if (buffer := files.buffer(path)) is None:
+        return files.derived(_saved_text, path)
+    return from_text(path, buffer) if isinstance(buffer, str) else from_bytes(path, buffer)
+
+
+def buffer_at(path: Path, files: Files) -> str | bytes | None:
+    return files.buffers.get(path)
+
+
+def _has_buffer(path: Path, files: Files) -> bool:
+    return path in files.buffers
+
+
+def real_path(path: Path, _: Files) -> Path:
+    # Most looks are for a `.smllm` folder that is not there, and following links is the dear part of one.
+    return Path(identity(path)) if path.is_absolute() and os.path.isdir(os.path.dirname(path)) else path
+
+
+def _saved_text(path: Path, files: Files) -> Source | Unreadable:
+    return files.disk.read(path)
+
+
+def _names(folder: Path, files: Files) -> frozenset[str]:
+    unsaved = (path.name for path in files.buffers if path.parent == folder)
+    return frozenset([*files.disk.names(folder), *unsaved])
+
+
+def _is_executable(path: Path, files: Files) -> bool:
+    return files.disk.is_executable(path)
+
+
+def _is_folder(path: Path, files: Files) -> bool:
+    return files.disk.is_folder(path)
+
+
+LOOKS = frozenset([buffer_at, _has_buffer, real_path, _saved_text, _names, _is_executable, _is_folder])
+"""The questions that go outside. Every other answer follows from theirs."""
 
 
 class Folder(NamedTuple):
@@ -211,10 +227,6 @@ def from_bytes(path: Path, data: bytes) -> Source | Unreadable:
 
 def _speller(folder: Path, files: Files) -> Speller:
     return Speller(sorted(files.names(folder)), likeness=0.85)  # They all end alike.
-
-
-def _content(found: Source | Unreadable) -> tuple[object, ...]:
-    return (found.bom, found.text) if isinstance(found, Source) else found
 
 
 def _read(path: Path) -> Source | Unreadable:

@@ -1,10 +1,16 @@
-"""JSON-RPC on pygls, one message at a time. Whatever a message holds, a request gets exactly one answer."""
+"""JSON-RPC, one message at a time. Whatever a message holds, a request gets exactly one answer.
 
-import logging
+pygls's own dispatch leaves a malformed request unanswered, and has no public way to send an answer.
+"""
+
+import json
 import traceback
-from collections.abc import Callable, Mapping
-from typing import Any, BinaryIO, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+from itertools import count
+from typing import Any, BinaryIO, NamedTuple, get_args
 
+from cattrs import Converter
 from lsprotocol import types as lsp
 from lsprotocol.converters import get_converter
 from pygls.exceptions import (
@@ -14,9 +20,6 @@ from pygls.exceptions import (
     JsonRpcInvalidRequest,
     JsonRpcMethodNotFound,
 )
-from pygls.io_ import StdoutWriter
-from pygls.protocol import JsonRPCProtocol
-from pygls.server import JsonRPCServer
 
 _NO_MEMORY = "there is not enough memory for this request; make the file smaller"
 
@@ -27,22 +30,30 @@ class Handler(NamedTuple):
     run: Callable[[Any], object]
 
 
-class Connection(JsonRPCProtocol):
-    """pygls's own dispatch leaves a malformed request unanswered, and logs a traceback for each refusal."""
+def lenient_converter() -> Converter:
+    """The protocol asks a reader to bear with an unknown value of an enum, and some clients send null for a list."""
+    converter = get_converter()
 
-    @classmethod
-    def open(cls, output: BinaryIO) -> "Connection":
-        logging.getLogger("pygls").setLevel(logging.CRITICAL)
-        connection = JsonRPCServer(cls, get_converter).protocol
-        assert isinstance(connection, cls)
-        connection.set_writer(StdoutWriter(output))
-        return connection
+    def as_enum(value: object, kind: type[Enum]) -> object:
+        return next((member for member in kind if member.value == value), value)
+
+    def as_list(items: list[object] | None, kind: object) -> list[object]:
+        return [converter.structure(item, get_args(kind)[0]) for item in items or ()]
+
+    converter.register_structure_hook_func(lambda kind: isinstance(kind, type) and issubclass(kind, Enum), as_enum)
+    converter.register_structure_hook_func(lambda kind: getattr(kind, "__origin__", None) is Sequence, as_list)
+    return converter
+
+
+class Connection:
+    def __init__(self, output: BinaryIO) -> None:
+        self._output, self._converter, self._ids = output, lenient_converter(), count()
 
     def dispatch(self, message: Any, handlers: Mapping[str, Handler]) -> None:
         match message:
             case {"method": str(method), "id": int() | str() as request}:
                 try:
-                    self._send_response(request, self._call(handlers, method, message.get("params")))
+                    self._send(id=request, result=self._call(handlers, method, message.get("params")))
                 except JsonRpcException as error:
                     self.refuse(request, error)
             case {"method": str(method)}:
@@ -52,22 +63,35 @@ class Connection(JsonRPCProtocol):
                     self.log(error.message)
                 except JsonRpcException:
                     return  # A notification has no answer, not even an error.
-            case {"id": int() | str() as request} if "result" in message or "error" in message:
-                if asked := self._request_futures.get(request):
-                    asked.cancel()  # We ask nothing whose answer we need.
+            case {"id": int() | str()} if "result" in message or "error" in message:
+                return  # We ask nothing whose answer we need.
             case {"id": int() | str() as request}:
                 self.refuse(request, JsonRpcInvalidRequest("a request needs a method"))
             case _:
                 self.refuse(None, JsonRpcInvalidRequest("this is not a JSON-RPC message"))
 
     def refuse(self, request: int | str | None, error: JsonRpcException) -> None:
-        self._send_data({"jsonrpc": self.VERSION, "id": request, "error": error.to_response_error()})
+        self._send(id=request, error=error.to_response_error())
+
+    def notify(self, method: str, params: object) -> None:
+        self._send(method=method, params=params)
+
+    def ask(self, method: str, params: object = None) -> None:
+        self._send(id=f"smllm-{next(self._ids)}", method=method, **({"params": params} if params else {}))
+
+    def tell(self, kind: lsp.MessageType, text: str) -> None:
+        self.notify(lsp.WINDOW_SHOW_MESSAGE, lsp.ShowMessageParams(kind, text))
 
     def log(self, text: str) -> None:
         self.notify(lsp.WINDOW_LOG_MESSAGE, lsp.LogMessageParams(lsp.MessageType.Error, text))
 
     def log_bug(self, task: str) -> None:
         self.log(f"smllm-lsp has a bug in {task}; please report it with your input\n{traceback.format_exc()}")
+
+    def _send(self, **message: object) -> None:
+        body = json.dumps({"jsonrpc": "2.0", **message}, default=self._converter.unstructure).encode()
+        self._output.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+        self._output.flush()
 
     def _call(self, handlers: Mapping[str, Handler], method: str, raw: object) -> object:
         if not (handler := handlers.get(method)):

@@ -1,17 +1,26 @@
-"""What a feature works with: one open machine, and the means to speak of it in the protocol's terms."""
+"""What a feature works with: one open machine or checks file, and the means to speak of it in the protocol's terms."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
 
 from smllm_core.analysis import Analysis
+from smllm_core.checks.file import ChecksFile
 from smllm_core.findings import Edit, Location
+from smllm_core.ide.names import NameIndex, name_index
+from smllm_core.ide.uses import Use
 from smllm_core.model.machine import Machine
+from smllm_core.model.words import machine_path
+from smllm_core.report.visible import visible
+from smllm_core.shape.place import Place
 from smllm_core.syntax.source import Source, Span
 from smllm_lsp.documents import Buffer
+from smllm_lsp.editor import Editor
 from smllm_lsp.positions import Positions
-from smllm_lsp.workspace import Workspace
 
 _Change = lsp.TextDocumentEdit | lsp.CreateFile | lsp.RenameFile
 
@@ -19,12 +28,12 @@ _Change = lsp.TextDocumentEdit | lsp.CreateFile | lsp.RenameFile
 class Translator:
     """Turns places in any file into the protocol's, with URIs in the client's own spelling."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.client = workspace, workspace.client
+    def __init__(self, editor: Editor) -> None:
+        self.editor, self.workspace, self.client = editor, editor.workspace, editor.client
         self._positions: dict[Source, Positions] = {}
 
     def uri(self, path: Path) -> str:
-        document = self.workspace.buffer(path)
+        document = self.editor.buffer(path)
         return document.uri if document else path.as_uri()
 
     def location(self, location: Location) -> lsp.Location:
@@ -33,7 +42,7 @@ class Translator:
 
     def range_in(self, source: Source, span: Span) -> lsp.Range:
         if source not in self._positions:
-            is_open = self.workspace.buffer(source.path) is not None
+            is_open = self.editor.buffer(source.path) is not None
             self._positions[source] = Positions(source, self.client.encoding, counts_bom=is_open)
         return self._positions[source].range(span)
 
@@ -51,27 +60,68 @@ class Translator:
         if not (changes or self.client.can("workspace.workspaceEdit.documentChanges")):
             return lsp.WorkspaceEdit(changes={self.uri(path): each for path, each in texts.items()})
         for path, each in texts.items():
-            document = self.workspace.buffer(path)
+            document = self.editor.buffer(path)
             name = lsp.OptionalVersionedTextDocumentIdentifier(self.uri(path), document.version if document else None)
             changes.append(lsp.TextDocumentEdit(name, each))
         changes.sort(key=lambda change: isinstance(change, lsp.RenameFile))
         return lsp.WorkspaceEdit(document_changes=changes)
 
+    def creation(self, file: Source) -> lsp.WorkspaceEdit:
+        return self.workspace_edit({Source(file.path, ""): [Edit(Span(0, 0), file.text)]}, [self.create(file.path)])
+
+    def create(self, path: Path) -> lsp.CreateFile:
+        # Neovim takes `ignoreIfExists` to mean that it should not create the file at all.
+        is_neovim = self.client.given("clientInfo.name") == "Neovim"
+        return lsp.CreateFile(
+            path.as_uri(), options=None if is_neovim else lsp.CreateFileOptions(ignore_if_exists=True)
+        )
+
 
 class Context(Translator):
-    def __init__(self, workspace: Workspace, document: Buffer) -> None:
-        super().__init__(workspace)
-        self.document = document
-        self.positions = document.positions
+    def __init__(self, editor: Editor, document: Buffer) -> None:
+        super().__init__(editor)
+        self.document, self.positions = document, document.positions
+        self.is_checks = machine_path(document.path) is not None
+        self.machine_path = machine_path(document.path) or document.path
 
     @property
     def analysis(self) -> Analysis:
-        return self.workspace.analysis(self.document.path)
+        return self.workspace.analysis(self.machine_path)
 
     @property
     def machine(self) -> Machine | None:
         return self.analysis.machine
 
+    @property
+    def checks(self) -> ChecksFile | None:
+        """The document, when it is a checks file."""
+        return self.workspace.checks_file(self.document.path) if self.is_checks else None
+
+    @property
+    def root(self) -> Place[Any] | None:
+        """Of the document itself."""
+        if self.is_checks:
+            return self.checks.root if self.checks else None
+        return self.machine.at if self.machine else None
+
+    @property
+    def names(self) -> NameIndex | None:
+        is_paired = not self.is_checks or self.document.path.is_absolute()
+        return name_index(self.machine) if self.machine and is_paired else None
+
+    def use_at(self, position: lsp.Position) -> Use | None:
+        offset = self.offset(position)
+        return self.names.at(self.document.path, offset) if self.names and offset is not None else None
+
     def offset(self, position: lsp.Position) -> int | None:
         """None past the last line."""
         return self.positions.offset(position) if self.positions.has_line(position.line) else None
+
+
+@contextmanager
+def refusing(*reasons: type[Exception]) -> Iterator[None]:
+    """Tells the author why a request cannot be met."""
+    try:
+        yield
+    except reasons as reason:
+        raise JsonRpcException(visible(str(reason)), lsp.LSPErrorCodes.RequestFailed) from None

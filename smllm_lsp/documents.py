@@ -7,7 +7,8 @@ from pathlib import Path
 from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
-from smllm_core.files import absolute, identity
+from smllm_core.files import absolute
+from smllm_core.model.words import CHECKS_ENDING
 from smllm_core.syntax.source import Source
 from smllm_lsp.positions import Positions
 
@@ -16,7 +17,7 @@ _LOOKS_LIKE_A_MACHINE = re.compile(r"""\b(?:smllm|initial|states)["']?[ \t]*:"""
 
 def path_of(uri: str) -> Path:
     """One path for all spellings of a URI. It is relative for a document that has no place on disk."""
-    path = Path(to_fs_path(uri) or uri)
+    path = Path(to_fs_path(re.sub(r"(?i)^file://localhost/", "file:///", uri)) or uri)
     return absolute(path) if path.is_absolute() else path
 
 
@@ -33,20 +34,12 @@ class Buffer:
     def positions(self) -> Positions:
         return Positions(self.source, self._encoding, counts_bom=True)
 
-    @cached_property
-    def real_path(self) -> Path:
-        return Path(identity(self.path)) if self.on_disk else self.path
-
-    @property
-    def on_disk(self) -> bool:
-        return self.path.is_absolute()
-
     @property
     def says_it_is_a_machine(self) -> bool:
         if self.path.name.partition("?")[0].endswith(".smllm.yaml"):
             return True
-        if self.language == "smllm":
-            return self.path.suffix != ".toml"  # Older Eglots give all of a server's files one language id.
+        if self.language == "smllm":  # Older Eglots give all of a server's files one language id.
+            return not self.path.name.endswith((".toml", CHECKS_ENDING))
         is_untitled = self.uri.startswith("untitled:") and "." not in self.path.name
         return is_untitled and _LOOKS_LIKE_A_MACHINE.search(self.text) is not None
 

@@ -1,14 +1,19 @@
 """The client's messages, read ahead on a thread, so that the server knows what is still to come."""
 
+import json
+import os
+import re
+import sys
+import time
 from collections import Counter, deque
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from queue import SimpleQueue
-from threading import Event, Thread
-from typing import Any, BinaryIO, cast
+from threading import Thread
+from typing import BinaryIO
 
 from lsprotocol import types as lsp
-from pygls.io_ import run
-from pygls.protocol import JsonRPCProtocol
+
+_SECONDS_BETWEEN_LOOKS = 2
 
 
 class Unparsable:
@@ -54,21 +59,50 @@ class Inbox:
         self._waiting.append(message)
         self._counts[_topic(message)] += 1
 
+    def close_after(self, process: int) -> None:
+        """Another process may keep our input open after the editor's end. In a container, its id means nothing."""
+        if sys.platform != "win32" and process > 0 and _is_running(process):
+            Thread(target=self._outlive, args=(process,), daemon=True).start()
+
+    def _outlive(self, process: int) -> None:
+        while _is_running(process):
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        self._arriving.put(Closed)
+
     def _read(self, stream: BinaryIO) -> None:
         try:
-            run(Event(), stream, cast(JsonRPCProtocol, self), None, lambda *_: self._arriving.put(Unparsable))
+            for body in _bodies(stream):
+                self._arriving.put(_parsed(body))
         except (OSError, MemoryError, OverflowError, ValueError):
             pass  # A length that cannot be read leaves no way to find the next message.
         finally:
             self._arriving.put(Closed)
 
-    # What pygls's reader calls on a protocol.
 
-    def structure_message(self, data: dict[str, Any]) -> dict[str, Any]:
-        return data
+def _bodies(stream: BinaryIO) -> Iterator[bytes]:
+    """pygls's reader knows only one spelling of the header."""
+    length = 0
+    while line := stream.readline():
+        if header := re.fullmatch(rb"(?i)content-length:\s*(\d+)\s*", line):
+            length = int(header[1])
+        elif length and not line.strip():
+            yield stream.read(length)
+            length = 0
 
-    def handle_message(self, message: object) -> None:
-        self._arriving.put(message)
+
+def _parsed(body: bytes) -> object:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return Unparsable
+
+
+def _is_running(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
+    return True
 
 
 def _topic(message: object) -> str:

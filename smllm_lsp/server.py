@@ -2,6 +2,7 @@
 
 import gc
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO, Literal
 
 from lsprotocol import types as lsp
@@ -17,37 +18,34 @@ from smllm_core.version import __version__
 from smllm_lsp.client import Client
 from smllm_lsp.connection import Connection, Handler
 from smllm_lsp.documents import Buffer, path_of
-from smllm_lsp.features.diagnostics import Publisher
+from smllm_lsp.editor import Editor
 from smllm_lsp.inbox import Closed, Inbox, Unparsable
+from smllm_lsp.publisher import Publisher
 from smllm_lsp.requests import REQUESTS, capabilities
 from smllm_lsp.watching import Watchers
-from smllm_lsp.workspace import Workspace
 
 _NEW_OBJECTS = 20_000
 
 
 class Server:
-    """Works on one thread. Diagnostics wait while edits do, so versions that are already outdated are skipped."""
+    """Works on one thread. Diagnostics wait while edits do, and a slow proof gives way to any message."""
 
     def __init__(self, input: BinaryIO, output: BinaryIO) -> None:
-        self._connection, self._inbox = Connection.open(output), Inbox(input)
+        self._connection, self._inbox = Connection(output), Inbox(input)
         self._phase: Literal["new", "running", "shut down"] = "new"
-        self._workspace = workspace = Workspace(Client())
-        self._publisher = Publisher(workspace, self._connection)
-        self._watchers = Watchers(workspace, self._connection)
+        self._editor = editor = Editor(self._connection)
+        self._publisher, self._watchers = Publisher(editor, self._inbox), Watchers(editor)
         self._handlers = {
             lsp.INITIALIZE: Handler(object, self._initialize),
             lsp.INITIALIZED: Handler(object, lambda _: self._watchers.start()),
             lsp.SHUTDOWN: Handler(object, self._shut_down),
             lsp.TEXT_DOCUMENT_DID_OPEN: Handler(lsp.DidOpenTextDocumentParams, self._open),
             lsp.TEXT_DOCUMENT_DID_CHANGE: Handler(lsp.DidChangeTextDocumentParams, self._change),
-            lsp.TEXT_DOCUMENT_DID_SAVE: Handler(object, lambda _: workspace.look_again()),
+            lsp.TEXT_DOCUMENT_DID_SAVE: Handler(object, lambda _: editor.workspace.files.look_again()),
             lsp.TEXT_DOCUMENT_DID_CLOSE: Handler(lsp.DidCloseTextDocumentParams, self._close),
             lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES: Handler(lsp.DidChangeWatchedFilesParams, self._watchers.changed),
             lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: Handler(lsp.DidChangeWorkspaceFoldersParams, self._move_roots),
-            **{
-                method: Handler(request.params, partial(request.run, workspace)) for method, request in REQUESTS.items()
-            },
+            **{method: Handler(request.params, partial(request.run, editor)) for method, request in REQUESTS.items()},
         }
 
     def serve(self) -> int:
@@ -73,6 +71,8 @@ class Server:
                     self._connection.dispatch(message, self._handlers)
             if self._inbox.is_empty():
                 self._catch_up()
+                if self._phase == "running":
+                    self._publisher.go_on_proving()
                 self._tidy_up()
         return 0 if self._phase == "shut down" else 1
 
@@ -84,11 +84,9 @@ class Server:
         return JsonRpcRequestCancelled("cancelled") if self._inbox.has_cancellation(request) else None
 
     def _catch_up(self) -> None:
-        for document in self._workspace.unchecked() if self._phase == "running" else ():
-            if self._inbox.has_edit():
-                return
-            self._publisher.publish(document)
-        self._watchers.follow()
+        if self._phase == "running":
+            self._publisher.catch_up()
+            self._watchers.follow()
 
     def _tidy_up(self) -> None:
         """Outdated analyses are cycles, which only the collector frees. Between keystrokes, nobody waits for it."""
@@ -96,9 +94,12 @@ class Server:
             gc.collect()
 
     def _initialize(self, params: object) -> lsp.InitializeResult:
-        client = self._workspace.client = Client(params)
+        client = self._editor.client = Client(params)
         folders = client.given("workspaceFolders") or [{"uri": client.given("rootUri")}]
-        self._workspace.roots = {path_of(folder["uri"]) for folder in folders if folder.get("uri")}
+        roots = {path_of(folder["uri"]) for folder in folders if folder.get("uri")}
+        self._editor.workspace.roots = roots or {Path(path) for path in [client.given("rootPath")] if path}
+        if isinstance(parent := client.given("processId"), int):
+            self._inbox.close_after(parent)
         self._phase = "running"
         return lsp.InitializeResult(capabilities(client), lsp.ServerInfo("smllm-lsp", __version__))
 
@@ -106,20 +107,19 @@ class Server:
         self._phase = "shut down"
 
     def _open(self, params: lsp.DidOpenTextDocumentParams) -> None:
-        self._workspace.put(Buffer(params.text_document, self._workspace.client.encoding))
-        self._workspace.look_again()  # Not every client watches files.
+        self._editor.put(Buffer(params.text_document, self._editor.client.encoding))
 
     def _change(self, params: lsp.DidChangeTextDocumentParams) -> None:
-        if document := self._workspace.document(params.text_document.uri):
+        if document := self._editor.document(params.text_document.uri):
             for change in params.content_changes:
                 document = document.changed(change, params.text_document.version)
-            self._workspace.put(document)
+            self._editor.put(document)
 
     def _close(self, params: lsp.DidCloseTextDocumentParams) -> None:
-        if document := self._workspace.document(params.text_document.uri):
-            self._workspace.remove(document)
-            self._publisher.clear(document)
+        if document := self._editor.document(params.text_document.uri):
+            self._editor.remove(document)
 
     def _move_roots(self, params: lsp.DidChangeWorkspaceFoldersParams) -> None:
-        self._workspace.roots -= {path_of(folder.uri) for folder in params.event.removed}
-        self._workspace.roots |= {path_of(folder.uri) for folder in params.event.added}
+        self._editor.workspace.roots -= {path_of(folder.uri) for folder in params.event.removed}
+        self._editor.workspace.roots |= {path_of(folder.uri) for folder in params.event.added}
+        self._watchers.review()

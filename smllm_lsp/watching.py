@@ -1,49 +1,80 @@
 """Has the client watch the disk, and follows what it reports."""
 
 import os
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from smllm_lsp.connection import Connection
 from smllm_lsp.documents import path_of
-from smllm_lsp.workspace import Workspace
+from smllm_lsp.editor import Editor
 
 _CAPABILITY = "workspace.didChangeWatchedFiles"
+_METHOD = lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES
+
+_Watch = tuple[Path, str]
+"""A folder, and a glob for some of its entries."""
 
 
 class Watchers:
-    def __init__(self, workspace: Workspace, connection: Connection) -> None:
-        self._workspace, self._connection = workspace, connection
-        self._started = False
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._files = editor, editor.workspace.files
+        self._can_follow = False
         self._considered: set[Path] = set()
-        self._folders: set[Path] = set()
+        self._watches: set[_Watch] = set()
 
     def start(self) -> None:
-        self._started = self._workspace.client.can(f"{_CAPABILITY}.dynamicRegistration")
-        if self._started:
-            self._register("roots", "**/*")  # A prompt file may have any name.
+        if self._editor.client.can(f"{_CAPABILITY}.dynamicRegistration"):
+            self._register({"roots": "**/*"})  # A prompt file may have any name.
+            self._can_follow = self._editor.client.can(f"{_CAPABILITY}.relativePatternSupport")
 
     def follow(self) -> None:
-        """Watches the folders outside the roots from which a check has read."""
-        if not (self._started and self._workspace.client.can(f"{_CAPABILITY}.relativePatternSupport")):
-            return
-        for path in self._workspace.seen() - self._considered:
-            self._considered.add(path)
-            folder = path if os.path.isdir(path) else path.parent
-            is_covered = folder in self._folders or any(map(folder.is_relative_to, self._workspace.roots))
-            if not is_covered and os.path.isdir(folder):
-                self._folders.add(folder)
-                self._register(folder.as_uri(), lsp.RelativePattern(folder.as_uri(), "*"))
+        """Watches what checks have looked at outside the roots."""
+        new = self._files.take_new_paths() - self._considered
+        if self._can_follow:
+            self._considered |= new
+            self._watch(new)
+
+    def review(self) -> None:
+        """After folders have come or gone. A client's watcher may die with its folder."""
+        if gone := {watch for watch in self._watches if not os.path.isdir(watch[0])}:
+            self._watches -= gone
+            params = lsp.UnregistrationParams([lsp.Unregistration(_name(watch), _METHOD) for watch in gone])
+            self._editor.connection.ask(lsp.CLIENT_UNREGISTER_CAPABILITY, params)
+        self._watch(self._considered)
 
     def changed(self, params: lsp.DidChangeWatchedFilesParams) -> None:
-        seen = self._workspace.seen()
-        concerned = seen.union(*(path.parents for path in seen))
+        seen = self._files.seen
+        concerned = seen.union(*(folder.parents for folder in {path.parent for path in seen}), (p.parent for p in seen))
         paths = (path_of(change.uri) for change in params.changes)
         if any(path in concerned or path.parent in seen for path in paths):
-            self._workspace.look_again()
+            self.review()
+            self._files.look_again()
 
-    def _register(self, name: str, pattern: str | lsp.RelativePattern) -> None:
-        options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher(pattern)])
-        registration = lsp.Registration(name, lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
-        self._connection.send_request(lsp.CLIENT_REGISTER_CAPABILITY, lsp.RegistrationParams([registration]))
+    def _watch(self, paths: Iterable[Path]) -> None:
+        roots = self._editor.workspace.roots
+        outside = (path for path in paths if not any(map(path.is_relative_to, roots)))
+        wanted = {watch for path in outside for watch in _watches_for(path)} - self._watches
+        if new := sorted(watch for watch in wanted if os.path.isdir(watch[0])):
+            self._watches.update(new)
+            self._register({_name(watch): lsp.RelativePattern(watch[0].as_uri(), watch[1]) for watch in new})
+
+    def _register(self, patterns: dict[str, str | lsp.RelativePattern]) -> None:
+        registrations = [
+            lsp.Registration(name, _METHOD, lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher(glob)]))
+            for name, glob in patterns.items()
+        ]
+        self._editor.connection.ask(lsp.CLIENT_REGISTER_CAPABILITY, lsp.RegistrationParams(registrations))
+
+
+def _watches_for(path: Path) -> Iterator[_Watch]:
+    """The entries of its folder, and each folder on the way there, which may be renamed or not yet made."""
+    folder = path if os.path.isdir(path) else path.parent
+    yield folder, "*"
+    for step in (folder, *folder.parents[:-1]) if folder.name else ():
+        yield step.parent, re.sub(r"[\[\]{}*\\!,]", "?", step.name)
+
+
+def _name(watch: _Watch) -> str:
+    return f"{watch[0].as_uri()} {watch[1]}"

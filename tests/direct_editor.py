@@ -15,7 +15,7 @@ from smllm_lsp.server import Server
 _OPTIONS = {"commands": ["smllm.showReferences", "smllm.showDiagram"]}
 _REFUSED = -32803
 
-connection.get_converter = cache(connection.get_converter)  # A new one takes longer than a hundred requests.
+connection.lenient_converter = cache(connection.lenient_converter)  # A new one takes longer than a hundred requests.
 
 
 def position(text, offset):

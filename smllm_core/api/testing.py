@@ -62,7 +62,7 @@ def run_checks(path: str | PathLike[str]) -> CheckResults:
     """
     files, named = Files(), absolute(Path(path))
     analysis = analyse_file(machine_path(named) or named, files)
-    results = run.run_checks(analysis, files)
+    results = run.start_checks(analysis, files).finish()
     refuse_bad_settings(files)
     report, coverage = Report([*analysis.findings, *results.findings]), results.coverage
     return CheckResults(

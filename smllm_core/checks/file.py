@@ -2,7 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from smllm_core.analysis import syntax_errors, with_suggestions_only
@@ -10,35 +12,44 @@ from smllm_core.check_rules import FAULTY_CHECKS
 from smllm_core.checks.matching import CommandTexts
 from smllm_core.edit import mends
 from smllm_core.engine.script import parse_step
+from smllm_core.files import Files, Unreadable
 from smllm_core.findings import Finding, Location
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
-from smllm_core.model.words import BUILT_IN_EVENTS
+from smllm_core.model.words import BUILT_IN_EVENTS, checks_path
 from smllm_core.shape import shapes
 from smllm_core.shape.check import check_shape
 from smllm_core.shape.checks import CHECKS, ENTRY_POINTS, FORMS, GATE, MOMENTS, NEEDED, STEP, VERSION
 from smllm_core.shape.place import Place
 from smllm_core.syntax.parser import parse
 from smllm_core.syntax.source import Source
-from smllm_core.syntax.tree import Document, Mapping
+from smllm_core.syntax.tree import Mapping
 from smllm_core.wording import Speller, listed, quoted
 
 
 class ChecksFile:
-    """Without a machine, the names in it are not looked at."""
-
-    def __init__(self, source: Source, machine: Machine | None, earlier: Document | None = None) -> None:
-        self.source, self.document = source, parse(source, earlier)
+    def __init__(self, source: Source) -> None:
+        self.source, self.document = source, parse(source)
         self.root, shape_errors = check_shape(self.document, CHECKS)
         errors = syntax_errors(self.document, FAULTY_CHECKS)
         errors += (error._replace(rule=FAULTY_CHECKS.code) for error in shape_errors)
         if self.root:
             errors += _faults(self.root)
-            errors += _unknown_names(self.root, machine) if machine else ()
         elif not errors:
             message = f"the file is empty; start it with `version: {VERSION}`, or let `smllm test --generate` write it"
             errors.append(Finding.of("error", FAULTY_CHECKS, message, Location(source)))
+        self._set_errors(errors)
+
+    def against(self, machine: Machine) -> "ChecksFile":
+        """The file, with an error for each name that the machine lacks too."""
+        held = copy(self)
+        held._set_errors([*self.errors, *_unknown_names(self.root, machine)] if self.root else self.errors)
+        return held
+
+    def _set_errors(self, errors: list[Finding]) -> None:
         self.errors = [with_suggestions_only(error) for error in errors]
+        spans = [*(error.location.span for error in self.errors if error.path or error.line), *self.document.dropped]
+        self._error_starts = sorted(span.start for span in spans if span)
 
     @property
     def gates(self) -> list[Place[Any]]:
@@ -62,10 +73,19 @@ class ChecksFile:
         places = (*sections, *self.gates, *self.scenarios)
         return sorted(place.extent.start for place in places if place.value is not None and place.name not in GATE.keys)
 
-    @cached_property
-    def _error_starts(self) -> list[int]:
-        spans = [*(error.location.span for error in self.errors if error.path or error.line), *self.document.dropped]
-        return sorted(span.start for span in spans if span)
+
+def read_checks(path: Path, files: Files) -> ChecksFile | Unreadable:
+    return files.derived(_read, path)
+
+
+def _read(path: Path, files: Files) -> ChecksFile | Unreadable:
+    return source if isinstance(source := files.read(path), Unreadable) else ChecksFile(source)
+
+
+def checks_beside(machine: Machine) -> ChecksFile | None:
+    path = checks_path(machine.source.path)
+    file = read_checks(path, machine.folder.files) if path and machine.folder else None
+    return file if isinstance(file, ChecksFile) else None
 
 
 def has_key(place: Place[Any], key: str) -> bool:

@@ -42,7 +42,7 @@ def generate(machine: Machine, source: Source) -> Generated:
 
 
 def _run(machine: Machine, source: Source) -> Results:
-    return run_file(ChecksFile(source, machine), machine.source.path, machine, None)
+    return run_file(ChecksFile(source), machine)
 
 
 def _passing(machine: Machine, source: Source, section: str, checks: dict[str, Data]) -> dict[str, Data]:

@@ -1,11 +1,12 @@
 """From a machine and the checks file beside it to results and findings."""
 
+from collections import deque
 from pathlib import Path
 from typing import NamedTuple
 
 from smllm_core.analysis import Analysis, silenced
 from smllm_core.check_rules import FAULTY_CHECKS
-from smllm_core.checks.file import ChecksFile
+from smllm_core.checks.file import ChecksFile, read_checks
 from smllm_core.checks.gates import GateResult, prove
 from smllm_core.checks.scenarios import ScenarioResult, run_scenario
 from smllm_core.explore.budget import Budget
@@ -58,39 +59,61 @@ class Results(NamedTuple):
         return Coverage(len(transitions), [transition for transition in transitions if transition not in taken])
 
 
-def run_checks(analysis: Analysis, files: Files, only: str = "", clock: Budget | None = None) -> Results:
-    """Runs those whose name holds `only`. All work is also spent from `clock`, which may interrupt it."""
-    path, machine = analysis.source.path, analysis.machine if analysis.ok else None
-    beside = checks_path(path)
-    source = files.read(beside) if beside else None
-    if not beside or not source or (isinstance(source, Unreadable) and beside.name not in files.names(beside.parent)):
-        return Results(path, machine, [])
-    if isinstance(source, Unreadable):
-        return Results(path, machine, [_about_file(beside, f"the checks file {source.reason}")])
-    return run_file(ChecksFile(source, machine), path, machine, files, only, clock)
+class CheckRun:
+    """Runs the checks whose name holds `only`. When a clock interrupts it, only the check in hand starts again."""
+
+    def __init__(self, start: Results, files: Files | None, only: str = "") -> None:
+        file, machine = start.file, start.machine
+        self._file = file = file.against(machine) if file and machine else file
+        self._start, self._files, self._only = start, files, only
+        checks = [*file.scenarios, *file.gates] if file and machine else []
+        self._pending = deque(at for at in checks if only.casefold() in at.name.casefold())
+        self._gates: list[GateResult] = []
+        self._scenarios: list[ScenarioResult] = []
+        self._work_left = dict.fromkeys(("gates", "scenarios"), WORK_OF_A_FILE)
+
+    @property
+    def is_finished(self) -> bool:
+        return not self._pending
+
+    def finish(self, clock: Budget | None = None) -> Results:
+        """All work is also spent from `clock`, which may raise."""
+        file, machine = self._file, self._start.machine
+        while self._pending and file and machine:
+            at = self._pending[0]
+            section = at.parent.name if at.parent else ""
+            budget, is_sound = Budget(self._work_left[section], clock), file.is_sound(at)
+            if section == "gates":
+                self._gates.append(prove(machine, at, budget) if is_sound else GateResult(at, "faulty"))
+            else:
+                self._scenarios.append(run_scenario(machine, at, budget) if is_sound else ScenarioResult(at, False))
+            self._work_left[section] = budget.left
+            self._pending.popleft()
+        return self.so_far()
+
+    def so_far(self) -> Results:
+        if not (file := self._file):
+            return self._start
+        path, machine = self._start.path, self._start.machine
+        failures = [*(gate.finding for gate in self._gates), *(scenario.finding for scenario in self._scenarios)]
+        ran_all = bool(machine) and self.is_finished and not self._only and not file.errors
+        findings, _ = silenced(file.document, [*file.errors, *filter(None, failures)], self._files, sure=ran_all)
+        return Results(path, machine, findings, file, tuple(self._gates), tuple(self._scenarios))
 
 
-def run_file(
-    file: ChecksFile,
-    path: Path,
-    machine: Machine | None,
-    files: Files | None,
-    only: str = "",
-    clock: Budget | None = None,
-) -> Results:
-    gates, scenarios = [], []
-    if machine:
-        for_gates, for_scenarios = Budget(WORK_OF_A_FILE, clock), Budget(WORK_OF_A_FILE, clock)
-        for at in (at for at in file.scenarios if only.casefold() in at.name.casefold()):
-            scenarios.append(
-                run_scenario(machine, at, for_scenarios) if file.is_sound(at) else ScenarioResult(at, False)
-            )
-        for at in (at for at in file.gates if only.casefold() in at.name.casefold()):
-            gates.append(prove(machine, at, for_gates) if file.is_sound(at) else GateResult(at, "faulty"))
-    failures = filter(None, [*(gate.finding for gate in gates), *(scenario.finding for scenario in scenarios)])
-    ran_all = bool(machine) and not only and not file.errors
-    findings, _ = silenced(file.document, [*file.errors, *failures], files, sure=ran_all)
-    return Results(path, machine, findings, file, tuple(gates), tuple(scenarios))
+def start_checks(analysis: Analysis, files: Files, only: str = "") -> CheckRun:
+    results = Results(path := analysis.source.path, analysis.machine if analysis.ok else None, [])
+    if (beside := checks_path(path)) and beside.name in files.names(beside.parent):
+        if isinstance(file := read_checks(beside, files), Unreadable):
+            results.findings.append(_about_file(beside, f"the checks file {file.reason}"))
+        else:
+            results = results._replace(file=file)
+    return CheckRun(results, files, only)
+
+
+def run_file(file: ChecksFile, machine: Machine) -> Results:
+    """For a file that need not be the machine's own."""
+    return CheckRun(Results(machine.source.path, machine, [], file), None).finish()
 
 
 def without_machine(path: Path, files: Files) -> Finding | None:

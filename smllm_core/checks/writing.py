@@ -11,12 +11,14 @@ from smllm_core.checks.matching import CommandTexts
 from smllm_core.checks.scenarios import run_scenario
 from smllm_core.edit import edits, layout, splices
 from smllm_core.engine.moments import Ended, Started
-from smllm_core.engine.walk import Turn
+from smllm_core.engine.walk import Turn, Walk
 from smllm_core.explore.budget import Budget
+from smllm_core.files import Files, Unreadable, shown_path
 from smllm_core.findings import Edit, edited
 from smllm_core.model.graph import reachable, reverse
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Transition
+from smllm_core.model.words import MACHINE_ENDING, checks_path
 from smllm_core.shape.checks import VERSION
 from smllm_core.syntax import tree
 from smllm_core.syntax.parser import parse
@@ -42,12 +44,32 @@ def new_file(path: Path, existing: Source | None = None) -> Source:
     return Source(path, f"{start}{newline * bool(is_mid_line)}version: {VERSION}{newline}")
 
 
-def scenario_of(machine: Machine, turns: Sequence[Turn], file: ChecksFile, name: str) -> Data:
-    """A walk as a scenario to add to the file. It has been seen to pass."""
+def checks_text(machine: Machine, files: Files) -> tuple[Source | None, Source]:
+    """The machine's checks file if it exists, and the text to add to."""
+    if not (machine.folder and (path := checks_path(machine.source.path))):
+        name = quoted(machine.source.path.name)
+        raise NotWritten(f"only a machine that is saved as `*{MACHINE_ENDING}` has a checks file; rename {name}")
+    found = files.read(path)
+    if isinstance(found, Unreadable) and not found.missing:
+        raise NotWritten(f"{shown_path(path)} {found.reason}")
+    return (None, new_file(path)) if isinstance(found, Unreadable) else (found, new_file(path, found))
+
+
+def with_walk(walk: Walk, name: str, files: Files) -> tuple[Source | None, Source]:
+    """The checks file before and after the walk is added as a scenario."""
+    existing, source = checks_text(walk.machine, files)
+    steps = _scenario_of(walk.machine, walk.turns, ChecksFile(source), name)
+    return existing, added(source, "scenarios", {name: steps})
+
+
+def _scenario_of(machine: Machine, turns: Sequence[Turn], file: ChecksFile, name: str) -> Data:
+    """It has been seen to pass."""
     if name in {scenario.name for scenario in file.scenarios}:
         raise NotWritten(f"there is already a scenario {quoted(name)}; choose another name")
     steps: Data = [*steps_of(machine, turns)]
-    alone = ChecksFile(added(new_file(file.source.path), "scenarios", {name: steps}), machine) if steps else None
+    alone = (
+        ChecksFile(added(new_file(file.source.path), "scenarios", {name: steps})).against(machine) if steps else None
+    )
     if not alone or alone.errors or not run_scenario(machine, alone.scenarios[0], Budget()).ok:
         raise NotWritten(
             "a scenario cannot repeat this walk; let each guard that compares a param do as the param says"
@@ -113,9 +135,9 @@ def added(source: Source, section: str, entries: Mapping[str, Data]) -> Source:
     """The file with more under `gates` or `scenarios`."""
     if not entries:
         return source
-    file = ChecksFile(source, None)
+    file = ChecksFile(source)
     after = Source(source.path, source.bom + edited(source.text, additions(file, section, entries)))
-    if len(ChecksFile(after, None).errors) > len(file.errors):
+    if len(ChecksFile(after).errors) > len(file.errors):
         raise NotWritten(f"nothing can be added to `{section}` as it is written; write it as a plain block of keys")
     return after
 

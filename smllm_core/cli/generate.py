@@ -5,20 +5,20 @@ from pathlib import Path
 
 from smllm_core.checks.file import ChecksFile
 from smllm_core.checks.generate import generate
-from smllm_core.checks.writing import NotWritten, added, new_file, scenario_of
+from smllm_core.checks.writing import NotWritten, checks_text, with_walk
 from smllm_core.cli.running import machine_named, simulator_command
 from smllm_core.cli.streams import show
 from smllm_core.engine.walk import Walk
-from smllm_core.files import Files, Unreadable, shown_path
+from smllm_core.files import Files, shown_path
 from smllm_core.findings import HasErrors
 from smllm_core.model.machine import Machine
-from smllm_core.model.words import MACHINE_ENDING, checks_path, machine_path
+from smllm_core.model.words import MACHINE_ENDING, machine_path
 from smllm_core.project.saving import Change, NotSaved, save
 from smllm_core.report.report import as_log_line
 from smllm_core.report.results import transition_line
 from smllm_core.syntax.source import Source
 from smllm_core.usage import UsageError
-from smllm_core.wording import counted, quoted
+from smllm_core.wording import counted
 
 
 @simulator_command
@@ -33,13 +33,13 @@ def generate_all(options: Namespace) -> int:
 
 
 def _generate(machine: Machine) -> None:
-    existing, source = _checks_file(machine)
-    if errors := ChecksFile(source, machine).errors:
-        raise HasErrors(errors)
     try:
+        existing, source = checks_text(machine, Files())
+        if errors := ChecksFile(source).against(machine).errors:
+            raise HasErrors(errors)
         generated = generate(machine, source)
     except NotWritten as why:
-        raise UsageError(f"{shown_path(source.path)}: {why}") from None
+        raise UsageError(str(why)) from None
     name, all_of = shown_path(source.path), len(machine.transitions)
     if generated.gates or generated.scenarios:
         _save(existing, generated.source)
@@ -54,24 +54,12 @@ def _generate(machine: Machine) -> None:
 
 def save_walk(walk: Walk, name: str) -> Path:
     """Raises `UsageError` when it cannot be saved."""
-    existing, source = _checks_file(walk.machine)
     try:
-        steps = scenario_of(walk.machine, walk.turns, ChecksFile(source, None), name)
-        _save(existing, added(source, "scenarios", {name: steps}))
+        before, after = with_walk(walk, name, Files())
     except NotWritten as why:
         raise UsageError(str(why)) from None
-    return source.path
-
-
-def _checks_file(machine: Machine) -> tuple[Source | None, Source]:
-    """The file if it exists, and the text to add to."""
-    if not (path := checks_path(machine.source.path)):
-        name = quoted(machine.source.path.name)
-        raise UsageError(f"only a machine named `*{MACHINE_ENDING}` has a checks file; rename {name}")
-    found = Files().read(path)
-    if isinstance(found, Unreadable) and not found.missing:
-        raise UsageError(f"{shown_path(path)} {found.reason}")
-    return (None, new_file(path)) if isinstance(found, Unreadable) else (found, new_file(path, found))
+    _save(before, after)
+    return after.path
 
 
 def _save(existing: Source | None, source: Source) -> None:

@@ -4,6 +4,7 @@ Each function gives no edits when it cannot be sure of the result, above all in 
 `suggestion` then gives no fix.
 """
 
+import re
 from collections import abc
 from itertools import pairwise
 from typing import Any
@@ -168,6 +169,18 @@ def as_list(place: Place[Any]) -> Edits:
         return wrap(place, "[", "]")
     later_lines = map(source.line_span, range(source.line(node.start) + 1, source.line(node.end) + 1))
     return insert(node.start, "- ") + tuple(Edit(Span(at, at), "  ") for at, end in later_lines if at < end)
+
+
+def move_to_end(item: Place[Any]) -> Edits:
+    """Each later item moves up by one. A comment among them would be left beside the wrong one."""
+    holder, source = item.parent, item.document.source
+    if not (holder and isinstance(holder.node, Sequence) and isinstance(item.step, int) and editable(holder)):
+        return ()
+    nodes = holder.node.items[item.step :]
+    stretch = Span(layout.line_around(source, nodes[0].start).start, layout.end_of_block(source, nodes[-1]))
+    if holder.node.partial or re.search(r"(?:^|[\s,\[])(?:#|&\w|!\w|!!|[|>][-+\d]*\s*[\r\n])", source[stretch]):
+        return ()
+    return tuple(Edit(node.span, source[other.span]) for node, other in zip(nodes, [*nodes[1:], nodes[0]], strict=True))
 
 
 def remove(place: Place[Any]) -> Edits:

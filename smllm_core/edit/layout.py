@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from functools import lru_cache
 
 from smllm_core.syntax.source import Source, Span
 from smllm_core.syntax.tree import Document, Mapping, Node, Scalar, Sequence
@@ -51,8 +50,11 @@ def last_child(node: Mapping | Sequence) -> Node | None:
     return next((entry.value for entry in reversed(node.entries.values()) if not entry.merged_by), None)
 
 
-@lru_cache(maxsize=2)
 def indent_width(document: Document) -> int:
+    return document.derived(_indent_width)
+
+
+def _indent_width(document: Document) -> int:
     if isinstance(root := document.root, Mapping):
         for _, value, merged_by in root.entries.values():
             if isinstance(value, Mapping) and not value.flow and not merged_by:
@@ -68,16 +70,15 @@ def is_json(document: Document) -> bool:
 
 def is_repeated(document: Document, node: Node) -> bool:
     """Whether an alias stands for this node."""
-    return node in document.anchors and node in _repeated(document)[0]
+    return node in document.anchors and node in document.derived(_repeated)[0]
 
 
 def holds_repeated(document: Document, span: Span) -> bool:
     """Whether an alias stands for a node that is anchored in this span."""
-    anchors = _repeated(document)[1]
+    anchors = document.derived(_repeated)[1]
     return bisect_left(anchors, span.start) < bisect_left(anchors, span.end)
 
 
-@lru_cache(maxsize=2)
 def _repeated(document: Document) -> tuple[set[Node], list[int]]:
     nodes = {alias.target for alias in document.aliases}
     return nodes, sorted(document.anchors[node].start for node in nodes)

@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 from smllm_core.engine.actions import run_text
 from smllm_core.engine.moments import Ended
-from smllm_core.engine.offers import Offer, OfferedParam, fallback_from, offers
+from smllm_core.engine.offers import Offer, OfferedParam, offers
 from smllm_core.engine.reply import Response
 from smllm_core.engine.script import Step, scripted, simulate_command, with_enter
 from smllm_core.engine.session import Session
 from smllm_core.engine.step import fire
 from smllm_core.engine.world import SIMULATED_SESSION, DryRun, World, alone, machine_id
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Choices, Command, text_of
-
-_MOST_AHEAD = 50  # Each of thousands of events may lead to the same thousands of guards.
+from smllm_core.model.parts import text_of
 
 
 class Turn(NamedTuple):
@@ -52,30 +50,6 @@ class Walk(NamedTuple):
             params.append(OfferedParam("state", False, "An entry point to start at.", entry_points))
         return offer._replace(params=params)
 
-    def guards_ahead(self, event: str) -> list[Command]:
-        """The command guards that the event may meet, on its own transitions and in the `always` states behind."""
-        instance, states = self.session.active, self.machine.states
-        own = states[instance.state].on.get(event) if instance else None
-        guards, targets = _guards_and_targets(own) if own else ([], self._built_in_targets(event))
-        seen: set[str] = set()
-        for name in targets:
-            if len(guards) >= _MOST_AHEAD or len(seen) >= _MOST_AHEAD:
-                break
-            if name not in seen and name in states and (always := states[name].always):
-                seen.add(name)
-                more_guards, more_targets = _guards_and_targets(always)
-                guards += more_guards
-                targets.extend(more_targets)
-        return guards[:_MOST_AHEAD]
-
-    def _built_in_targets(self, event: str) -> list[str]:
-        machine, instance = self.machine, self.session.active
-        if event == "enter" and machine.initial:
-            return [machine.initial.value, *machine.entry_points]
-        if event == "unmatched" and instance and (fallback := fallback_from(machine, instance.state)):
-            return [fallback.name]
-        return []
-
     def command(self, file: str, *options: str) -> str:
         """The command line that replays the walk. It leaves refused steps out, as they changed nothing."""
         return simulate_command(file, [turn.step for turn in self.turns if turn.reply.ok], *options)
@@ -105,9 +79,3 @@ def with_outcomes(step: Step, endings: Sequence[Ended]) -> Step:
     guards = tuple(ended.passed for ended in endings if ended.command.is_guard)
     actions = tuple(ended.passed for ended in endings if not ended.command.is_guard)
     return Step(step.event, step.params, guards, actions)
-
-
-def _guards_and_targets(choices: Choices) -> tuple[list[Command], list[str]]:
-    transitions = choices.transitions[:_MOST_AHEAD]
-    guards = [one.guard for one in transitions if isinstance(one.guard, Command)]
-    return guards, [one.target.value for one in transitions if one.target]

@@ -35,6 +35,6 @@ def find_way(machine: Machine, goal: str, limit: int = WORK_LIMIT) -> Way | NoWa
         return NoWay("limit", f"no way to {goal} was found in {limit:,} moves, which is the search's limit")
     if found:
         return NoWay("param", f"the way to {goal} needs {found.lack}")
-    if machine.at.document.problems or any(place.unsure() or place.unsure_keys for place in machine.at.walk()):
+    if machine.has_unread_parts:
         return NoWay("unsure", f"no way to {goal} was found in the parts of the file that could be read")
     return NoWay("unreachable", f"there is no way to {goal}, whatever the events and the guards' results")

@@ -7,18 +7,21 @@ them to a half-typed line.
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
+from smllm_core.checks.matching import CommandTexts
+from smllm_core.engine.offers import OfferedParam, declared_offer, ref_param
 from smllm_core.files import Folder
-from smllm_core.ide.names import event_above
+from smllm_core.ide.uses import event_above
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Event, Param, State
 from smllm_core.model.variables import FOR_ALL, Variables
-from smllm_core.model.words import BUILT_IN_EVENTS
-from smllm_core.shape.machine import EVENT, PARAM, STATE
+from smllm_core.model.words import BUILT_IN_EVENTS, is_name
+from smllm_core.shape.checks import ENTRY_POINTS, FORMS, GATE
+from smllm_core.shape.machine import EVENT, PARAM, PARAMS, STATE
 from smllm_core.shape.place import Place
 from smllm_core.shape.shapes import Flag, MapOf, OneOf, Record, Text, Typed, Whole
 from smllm_core.syntax.tree import Scalar
 
-Kind = Literal["key", "word", "constant", "state", "event", "param", "file", "folder", "variable", "snippet"]
+Kind = Literal["key", "word", "constant", "state", "event", "param", "file", "folder", "variable", "command", "snippet"]
 
 _NO_PROMPTS = (".smllm.yaml", ".toml", ".json")
 _REWORDABLE = ("yield", "pause", "unmatched", "resume")
@@ -54,11 +57,11 @@ def value_candidates(machine: Machine | None, place: Place[Any], typed: str) -> 
     listed = {item.value for item in place.parent.children() if isinstance(item.value, str)} if place.parent else set()
     match place.shape:
         case OneOf(words=words) | Text(words=words) if words:
-            fitting = [word for word in words if word != "setRef" or _may_set_ref(_outer(place, 1))]
+            fitting = [word for word in words if word != "setRef" or _may_set_ref(place.parent or place)]
             return [Candidate(word, "word", words[word]) for word in fitting]
         case Flag():
             return [Candidate("true", "constant"), Candidate("false", "constant")]
-        case Whole() if place.name == "smllm":
+        case Whole() if place.name in ("smllm", "version"):
             return [Candidate("1", "constant")]
         case Typed(bare=bare, variants=variants) if _may_set_ref(place):
             return [Candidate(word, "word", variants[word].doc) for word in bare]
@@ -66,17 +69,34 @@ def value_candidates(machine: Machine | None, place: Place[Any], typed: str) -> 
             taken = listed if place.name == "states" else set()
             return [_part(name, "state", state) for name, state in machine.states.items() if name not in taken]
         case Text(role="param") if place.name == "required":
-            declared = _outer(place, 2).under("properties")
+            declared = (place.around(PARAMS) or place).under("properties")
             return [Candidate(param.name, "param") for param in declared if param.name not in listed]
+        case Text(role="event" | "step") if machine:
+            trust = [Candidate(ENTRY_POINTS, "word", "Any `enter` that names a state.")] * (place.name == "without")
+            events = dict.fromkeys([*machine.handled_events, *BUILT_IN_EVENTS])
+            return [*trust, *(_part(name, "event", machine.events.get(name)) for name in events if name not in listed)]
+        case Text(role="match") if machine:
+            texts = machine.derived(CommandTexts)
+            return [Candidate(texts.name_of(line), "command", line) for line in texts.lines]
         case Text(role="prompt" | "schema" | "folder" as role) if machine and machine.folder:
             return _paths(machine.folder, role, typed)
     return []
 
 
+def param_candidates(machine: Machine, step: str) -> Iterator[Candidate]:
+    """For what follows a step's event."""
+    event, *given = step.split()
+    start = [ref_param(machine, None), OfferedParam("state", enum=machine.entry_points)]
+    for param in start if event == "enter" else declared_offer(machine, event).params:
+        if not any(word.startswith(f"{param.name}=") for word in given):
+            values = [value for value in param.enum if is_name(value)] or [""]
+            yield from (Candidate(f"{param.name}={value}", "param", param.description or "") for value in values)
+
+
 def variable_candidates(machine: Machine | None, text: Place[Any]) -> Iterable[Candidate]:
     """For a `run`, or an item of one."""
-    path = _outer(text, 2 if text.step == "run" else 3).path
-    if machine and (command := next((each for each in machine.commands if each.at.path == path), None)):
+    paths = {outer.path for outer in text.lineage()}
+    if machine and (command := next((each for each in machine.commands if each.at.path in paths), None)):
         return [Candidate(name, "variable", each.description) for name, each in Variables(machine).of(command).items()]
     return [Candidate(name, "variable", doc) for name, doc in FOR_ALL.items()]
 
@@ -91,15 +111,13 @@ def _ruled_out(record: Record, place: Place[Any]) -> tuple[str, ...]:
         return "params", "source"
     if record is PARAM and type:
         return ("enum", "pattern") if type == "json" else ("schema",)
+    if record is GATE and (form := next((form for form in FORMS if form in place.value), None)):
+        return tuple(key for key in GATE.keys if key not in (*FORMS[form], "description", "without"))
     return record.one_of if any(name in place.value for name in record.one_of) else ()
 
 
 def _may_set_ref(action: Place[Any]) -> bool:
     return action.name == "actions" and bool(event_above(action))
-
-
-def _outer(place: Place[Any], levels: int) -> Place[Any]:
-    return [*place.lineage()][levels]
 
 
 def _part(name: str, kind: Kind, part: State | Event | Param | None) -> Candidate:
@@ -113,11 +131,11 @@ def _events(machine: Machine, place: Place[Any]) -> Iterable[str]:
         ]
     if place.name == "events":
         return [*machine.handled_events, *_REWORDABLE]
-    return [on.name for on in _outer(place, 2).under("on")]
+    return [on.name for on in (place.around(STATE) or place).under("on")]
 
 
 def _described_params(machine: Machine, place: Place[Any]) -> Iterator[Candidate]:
-    event, state = place.name, _outer(place, 3)
+    event, state = place.name, place.around(STATE) or place
     params = machine.events[event].params if event in machine.events else {}
     yield from (_part(name, "param", param) for name, param in params.items())
     on = state.get("on", event)

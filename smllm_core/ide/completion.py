@@ -8,17 +8,17 @@ from smllm_core.edit import layout
 from smllm_core.edit.edits import in_flow
 from smllm_core.findings import Edit, edited
 from smllm_core.ide import snippets
-from smllm_core.ide.candidates import Kind, key_candidates, value_candidates, variable_candidates
-from smllm_core.ide.cursor import KeySlot, ValueSlot, cursor_at
+from smllm_core.ide.candidates import Kind, key_candidates, param_candidates, value_candidates, variable_candidates
+from smllm_core.ide.cursor import MARKER, KeySlot, ValueSlot, cursor_at
 from smllm_core.model.build import build_machine
 from smllm_core.model.machine import Machine
 from smllm_core.shape.check import check_shape
-from smllm_core.shape.machine import MACHINE
+from smllm_core.shape.machine import MACHINE, STATE
 from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import Text
+from smllm_core.shape.shapes import Shape, Text
 from smllm_core.syntax.parser import parse
 from smllm_core.syntax.source import Source, Span
-from smllm_core.syntax.tree import Mapping, Scalar, Style
+from smllm_core.syntax.tree import Document, Mapping, Scalar, Style
 from smllm_core.syntax.yaml.writing import escaped, write_key, write_string
 
 _VARIABLE_START = re.compile(r"(?:\$\{?|\b(?=SMLLM_))([A-Za-z_]\w*|)\Z", re.ASCII)
@@ -37,14 +37,23 @@ class Completion(NamedTuple):
     """The author types on before this."""
 
 
-def complete(source: Source, machine: Machine | None, offset: int) -> list[Completion]:
-    cursor = cursor_at(source, offset, broken=machine is None or bool(machine.at.document.problems))
+def complete(document: Document, shape: Shape, machine: Machine | None, offset: int) -> list[Completion]:
+    """In a machine or in its checks file."""
+    source = document.source
+    cursor = cursor_at(source, shape, offset, broken=document.root is None or bool(document.problems))
     found: list[Completion] = []
     if cursor.key:
         found += _keys(source, machine, cursor.key, cursor.word)
-        found += () if cursor.value else _key_snippets(machine, cursor.key, cursor.word)
-    if cursor.value and isinstance(shape := cursor.value.place.shape, Text) and shape.role == "command":
+        found += () if cursor.value else _key_snippets(document, cursor.key, cursor.word)
+    role = inner.role if cursor.value and isinstance(inner := cursor.value.place.shape, Text) else None
+    if cursor.value and role == "command":
         found += _variables(source, machine, cursor.value, offset)
+    elif cursor.value and role == "step" and machine and not cursor.value.place.value.startswith(MARKER):
+        params = param_candidates(machine, cursor.value.place.value)
+        found += (Completion(name, kind, doc, cursor.word, name) for name, kind, doc in params)
+    elif cursor.value and role == "step" and not cursor.value.whole:
+        events = value_candidates(machine, cursor.value.place, "")
+        found += (Completion(name, kind, doc, cursor.word, name) for name, kind, doc in events)
     elif cursor.value and cursor.value.whole:
         found += _values(machine, cursor.value, cursor.word, source.text[cursor.word.start : offset])
     return found
@@ -64,7 +73,7 @@ def _keys(source: Source, machine: Machine | None, slot: KeySlot, word: Span) ->
             yield Completion(name, kind, doc, with_quote, f"{slot.space}{text}{quote}: ", slot.comma)
 
 
-def _key_snippets(machine: Machine | None, slot: KeySlot, word: Span) -> Iterator[Completion]:
+def _key_snippets(document: Document, slot: KeySlot, word: Span) -> Iterator[Completion]:
     place, node = slot.map, slot.map.node
     assert isinstance(node, Mapping)
     value = node.entries[slot.key.text].value
@@ -73,7 +82,7 @@ def _key_snippets(machine: Machine | None, slot: KeySlot, word: Span) -> Iterato
     offered = [*snippets.entry_snippets(place.shape, place.name, _state(place))]
     if len(node.entries) == 1:
         offered += snippets.value_snippets(place.shape, _state(place))
-    width = layout.indent_width(machine.at.document) if machine else 2
+    width = layout.indent_width(document)
     for label, doc, template in offered:
         text = snippets.flow_text(template)[2:-2] if node.flow else "\n".join(snippets.block_lines(template, width))
         yield Completion(label, "snippet", doc, word, slot.space + text + slot.comma)
@@ -113,4 +122,4 @@ def _usual_quote(place: Place[Any]) -> Style:
 
 def _state(place: Place[Any]) -> str:
     """The state that the place is in, as a value in flow style."""
-    return write_string([*place.lineage()][-3:][0].name, flow=True)
+    return write_string((place.around(STATE) or place).name, flow=True)

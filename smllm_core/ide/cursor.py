@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 from smllm_core.edit import layout
 from smllm_core.edit.edits import in_flow
 from smllm_core.shape.check import check_shape
-from smllm_core.shape.machine import MACHINE
 from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import Text
+from smllm_core.shape.shapes import Shape, Text
 from smllm_core.syntax.parser import parse
 from smllm_core.syntax.recovery.outline import CLOSERS, Outline
 from smllm_core.syntax.source import Source, Span
@@ -22,7 +21,7 @@ from smllm_core.syntax.tree import Document, Mapping, Scalar
 MARKER = "\ue000"  # A private-use character, which is as good as a letter to YAML.
 
 _LONGEST_WORD = 300
-_MAY_HOLD_SPACES = ("state", "prompt", "schema", "folder")
+_MAY_HOLD_SPACES = ("state", "prompt", "schema", "folder", "match")
 _WORD_START = re.compile(r"""[^\s,\[\]{}"']*\Z""")
 _WORD_END = re.compile(r"""(?:[^\s,\[\]{}"':\\]|\\(?!")|:(?=[^\s,\[\]{}"']))*""")
 _COLON = re.compile(r"""["']?[ \t]*:(?![^\s,\[\]{}"'])""")
@@ -63,8 +62,36 @@ class _Landing(NamedTuple):
     ending: str
 
 
-def cursor_at(source: Source, offset: int, broken: bool) -> Cursor:
+class _Typing(NamedTuple):
+    """The word at the cursor, and its line on both sides without a comment."""
+
+    line: Span
+    word: Span
+    before: str
+    after: str
+    space: str
+    """A space when the cursor touches a colon or a list's dash, so that a new word starts there."""
+
+    @property
+    def comma(self) -> str:
+        """A comma when the word is a new item or entry inside brackets, and another follows."""
+        is_empty = self.word.start == self.word.end
+        follows = re.match(r"""[ \t]+[^\s,\]}]""", self.after) or (is_empty and self.after[:1] in ("{", "[", '"'))
+        return "," if follows and self.before.rstrip().endswith(("{", "[", ",")) else ""
+
+
+def cursor_at(source: Source, shape: Shape, offset: int, broken: bool) -> Cursor:
     """`broken` says that the text has a syntax error, which then need not be the cursor's."""
+    if not (typing := _typing_at(source, offset)):
+        return Cursor(Span(offset, offset), None, None)
+    cursor = Cursor(typing.word, None, None)
+    for landing in _landings(_Probe(source, shape, typing.line, typing.before + typing.space, broken), typing):
+        cursor = _with_slot(cursor, landing, typing)
+    return cursor
+
+
+def _typing_at(source: Source, offset: int) -> _Typing | None:
+    """None in a comment, an anchor, an alias or a tag."""
     text, line = source.text, layout.line_around(source, offset)
     typed = _WORD_START.search(text, max(line.start, offset - _LONGEST_WORD), offset)
     rest = _WORD_END.match(text, offset, min(line.end, offset + _LONGEST_WORD))
@@ -73,29 +100,32 @@ def cursor_at(source: Source, offset: int, broken: bool) -> Cursor:
     word = Span(offset if touches else typed.start(), rest.end())
     before, after = text[line.start : word.start], text[word.end : line.end]
     if before.lstrip().startswith("#") or typed[0].startswith(("*", "&", "!", "#")) or MARKER in text:
-        return Cursor(word, None, None)
+        return None
+    return _Typing(line, word, before, "" if re.match(r"[ \t]*$|[ \t]+#", after) else after, " " * touches)
 
-    after = "" if re.match(r"[ \t]*$|[ \t]+#", after) else after
-    space, has_colon = " " * touches, _COLON.match(after) is not None
-    follows = re.match(r"""[ \t]+[^\s,\]}]""", after) or (word.start == word.end and after[:1] in ("{", "[", '"'))
-    comma = "," if follows and before.rstrip().endswith(("{", "[", ",")) else ""
-    probe = _Probe(source, line, before + space, broken)
-    # Alone on its line, a word may become a key or a value.
-    quote = before.lstrip(" \t-")
-    as_key = probe.find(f"{quote}:") if quote in ("", '"', "'") and after.rstrip() in ("", quote) else None
-    may_be_value = not as_key or before.strip() or _is_in_brackets(as_key.place)
-    as_it_is = probe.find(comma + after) if may_be_value else None
 
-    key = value = None
-    for place, finished, ending in filter(None, (as_key, as_it_is)):
-        separator = "," if ending.strip() == "," and not after else comma
-        if isinstance(place.node, Mapping) and not _is_in_brackets(place):
-            key = KeySlot(place, place.node.entries[MARKER].key, has_colon, space, separator)
-        elif isinstance(place.node, Scalar):
-            earlier = "" if touches else _earlier_words(place)
-            word = Span(word.start - len(earlier), word.end)
-            value = ValueSlot(place, place.node.text == earlier + MARKER, space, separator, finished + ending)
-    return Cursor(word, key, value)
+def _landings(probe: "_Probe", typing: _Typing) -> Iterator[_Landing]:
+    """Alone on its line, a word may become a key or a value."""
+    quote = typing.before.lstrip(" \t-")
+    is_alone = quote in ("", '"', "'") and typing.after.rstrip() in ("", quote)
+    if as_key := probe.find(f"{quote}:") if is_alone else None:
+        yield as_key
+    may_be_value = not as_key or typing.before.strip() or _is_in_brackets(as_key.place)
+    if may_be_value and (as_it_is := probe.find(typing.comma + typing.after)):
+        yield as_it_is
+
+
+def _with_slot(cursor: Cursor, landing: _Landing, typing: _Typing) -> Cursor:
+    place, node = landing.place, landing.place.node
+    comma = "," if landing.ending.strip() == "," and not typing.after else typing.comma
+    if isinstance(node, Mapping) and not _is_in_brackets(place):
+        has_colon = _COLON.match(typing.after) is not None
+        return cursor._replace(key=KeySlot(place, node.entries[MARKER].key, has_colon, typing.space, comma))
+    if isinstance(node, Scalar):
+        earlier = "" if typing.space else _earlier_words(place)
+        slot = ValueSlot(place, node.text == earlier + MARKER, typing.space, comma, landing.line + landing.ending)
+        return Cursor(Span(cursor.word.start - len(earlier), cursor.word.end), cursor.key, slot)
+    return cursor
 
 
 def _earlier_words(place: Place[Any]) -> str:
@@ -114,8 +144,8 @@ def _is_in_brackets(place: Place[Any]) -> bool:
 
 
 class _Probe:
-    def __init__(self, source: Source, line: Span, before: str, broken: bool) -> None:
-        self._source, self._line, self._before, self._broken = source, line, before, broken
+    def __init__(self, source: Source, shape: Shape, line: Span, before: str, broken: bool) -> None:
+        self._source, self._shape, self._line, self._before, self._broken = source, shape, line, before, broken
 
     def find(self, after: str) -> _Landing | None:
         """The map that has the marker as a key, or the string that holds it, when the line goes on with `after`."""
@@ -127,18 +157,18 @@ class _Probe:
                 document = documents[ending] = parse(Source(self._source.path, above + line + ending + below))
                 if document.problems:
                     continue
-                if not (place := _marked(document)):
+                if not (place := _marked(document, self._shape)):
                     return None
                 if not _swallows_next_item(place, len(above + line + ending)):
                     return _Landing(place, line, ending)
             for ending in reversed(documents) if self._broken else ():
-                if place := _marked(documents[ending]):
+                if place := _marked(documents[ending], self._shape):
                     return _Landing(place, line, ending)
         return None
 
 
-def _marked(document: Document) -> Place[Any] | None:
-    root, _ = check_shape(document, MACHINE)
+def _marked(document: Document, shape: Shape) -> Place[Any] | None:
+    root, _ = check_shape(document, shape)
     found = None
     for place in root.walk() if root else ():
         node = place.node

@@ -1,36 +1,46 @@
 """Renames a state, an event or a param, or says why it cannot."""
 
-import os
+import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from smllm_core.analysis import analyse, analyse_file
+from smllm_core.analysis import analyse
 from smllm_core.edit import layout
-from smllm_core.edit.edits import in_flow
-from smllm_core.files import Folder, Unreadable, absolute, identity
-from smllm_core.findings import Edit, edited
-from smllm_core.ide.names import Name, Use, name_index
+from smllm_core.edit.edits import in_flow, replace_parts
+from smllm_core.files import identity
+from smllm_core.findings import Edit, Location, edited
+from smllm_core.ide.bystanders import Refused as Refused
+from smllm_core.ide.bystanders import check_aliases, check_shared_prompts, moved_prompt
+from smllm_core.ide.leftovers import leftovers
+from smllm_core.ide.names import name_index
+from smllm_core.ide.uses import Name, Use
 from smllm_core.model.machine import Machine, implied_prompt_name
-from smllm_core.model.strays import WORD
-from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name, is_state_name, param_variable
+from smllm_core.model.strays import WORD, find_strays
+from smllm_core.model.words import (
+    BUILT_IN_EVENTS,
+    ENTER_PARAMS,
+    NAME_CHARACTERS,
+    is_name,
+    is_state_name,
+    param_variable,
+)
 from smllm_core.rules.naming import not_a_name
-from smllm_core.shape.shapes import Data
+from smllm_core.shape.place import Place
+from smllm_core.shape.shapes import Data, Text
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Scalar
 from smllm_core.syntax.yaml.writing import write_key, write_string
 from smllm_core.wording import quoted
 
 
-class Refused(Exception):
-    """The message is for the author."""
-
-
 class Renaming(NamedTuple):
     edits: dict[Source, list[Edit]]
     moved: tuple[Path, Path] | None = None
     """A state's `enter-<STATE>.md`, and its new path."""
+    left: Sequence[Location] = ()
+    """Where the old name still stands, as it may be a plain word there."""
 
 
 def check_renamable(machine: Machine, name: Name) -> None:
@@ -40,37 +50,66 @@ def check_renamable(machine: Machine, name: Name) -> None:
         raise Refused(f"`{name.text}` is a built-in event, and keeps its name")
     if name.kind == "param" and not name.scope and not machine.at.get("meta", "instance", "ref", "param"):
         raise Refused("`ref` is the ref param's default name; first write `param: ref` under `meta.instance.ref`")
-    if {name.text, param_variable(name.text)} & {word.lstrip("$") for word in _unread_words(machine)}:
-        raise Refused(f"{quoted(name.text)} also stands in a part of the file that has an error; mend that first")
+    for root in name_index(machine).roots:
+        file = "the file" if root is machine.at else "the checks file"
+        if {name.text, param_variable(name.text)} & {word.lstrip("$") for word in _unread_words(root)}:
+            raise Refused(f"{quoted(name.text)} also stands in a part of {file} that has an error; mend that first")
 
 
-def _unread_words(machine: Machine) -> Iterator[str]:
+def _unread_words(root: Place[Any]) -> Iterator[str]:
     """Those under unknown keys, on broken lines, in values of the wrong type, and in the params of an unknown type."""
-    yield from machine.strays.words
-    for place in machine.at.walk():
+    yield from find_strays(root).words
+    for place in root.walk():
         if place.value is None or (isinstance(place.shape, Data) and place.name == "params"):
-            yield from (word for word, _ in WORD.findall(machine.source[place.node.span]))
+            yield from (word for word, _ in WORD.findall(root.document.source[place.node.span]))
 
 
 def rename(machine: Machine, name: Name, new: str) -> Renaming:
     check_renamable(machine, name)
     if new == name.text:
         return Renaming({})
-    uses = name_index(machine).uses_of(name)
+    index = name_index(machine)
+    uses = index.uses_of(name)
     _check_new_name(machine, name, new, uses)
-    edits: dict[Source, list[Edit]] = {}
-    files: dict[str, Source] = {}  # Through a symlink, one prompt may be two sources.
-    sources = dict.fromkeys(use.source for use in uses)
-    one_of = {source: files.setdefault(identity(source.path), source) for source in sources}
-    for use in uses:
-        edits.setdefault(one_of[use.source], []).append(_edit(use, new))
-    moved = _moved_prompt(machine, name.text, new) if name.kind == "state" else None
-    for use in name_index(machine).uses_of(Name("file", implied_prompt_name(name.text))) if moved else ():
+    edits = _edits(uses, new)
+    moved = moved_prompt(machine, name.text, new) if name.kind == "state" else None
+    for use in index.uses_of(Name("file", implied_prompt_name(name.text))) if moved else ():
         assert use.place
         edits[machine.source].append(_edit(use, use.place.value.removesuffix(use.name.text) + implied_prompt_name(new)))
     edits = {source: sorted(set(each)) for source, each in edits.items()}
+    for root in index.roots:
+        check_aliases(root, edits.get(root.document.source, []))
+    check_shared_prompts(machine, edits.keys() - {root.document.source for root in index.roots})
     _check_result(machine.source, edits.get(machine.source, []))
-    return Renaming(edits, moved)
+    return Renaming(edits, moved, list(leftovers(machine, index, name, edits)))
+
+
+def _edits(uses: list[Use], new: str) -> dict[Source, list[Edit]]:
+    files: dict[str, Source] = {}  # Through a symlink, one prompt may be two sources.
+    sources = dict.fromkeys(use.source for use in uses)
+    one_of = {source: files.setdefault(identity(source.path), source) for source in sources}
+    edits: dict[Source, list[Edit]] = {source: [] for source in one_of.values()}
+    words: dict[Place[Any], list[Use]] = {}
+    for use in uses:
+        if use.form == "word" and use.place:
+            words.setdefault(use.place, []).append(use)
+        else:
+            edits[one_of[use.source]].append(_edit(use, new))
+    for place, each in words.items():
+        edits[place.document.source] += _word_edits(place, each, new)
+    return edits
+
+
+def _word_edits(place: Place[Any], uses: list[Use], new: str) -> Sequence[Edit]:
+    """The whole text may need quotes with the new name in it."""
+    role = place.shape.role if isinstance(place.shape, Text) else None
+    written = shlex.quote(new) if role == "step" else new
+    edits = replace_parts(place, *sorted(Edit(use.inner, written) for use in uses if use.inner))
+    if not is_name(new) and (role in ("command", "match") or not edits):
+        line = place.document.source.line(uses[0].span.start)
+        where = f"line {line} of {quoted(place.document.source.path.name)}"
+        raise Refused(f"{quoted(new)} would need quotes on {where}; use only {NAME_CHARACTERS}")
+    return edits or [Edit(use.span, new) for use in uses]
 
 
 def _check_new_name(machine: Machine, name: Name, new: str, uses: list[Use]) -> None:
@@ -122,44 +161,7 @@ def _edit(use: Use, new: str) -> Edit:
     return Edit(span, write(new, flow, style))
 
 
-def _moved_prompt(machine: Machine, old: str, new: str) -> tuple[Path, Path] | None:
-    if not (folder := machine.folder):
-        return None
-    before, after = (absolute(folder.path / implied_prompt_name(name)) for name in (old, new))
-    is_taken, exists = (
-        not isinstance(file := folder.files.read(path), Unreadable) or not file.missing for path in (after, before)
-    )
-    # On a disk that ignores letter case, both paths may be one file.
-    if is_taken and (old.lower() != new.lower() or after.name in folder.files.names(after.parent)):
-        raise Refused(
-            f"{quoted(after.name)} exists, and would become the state's prompt; move it, or choose another name"
-        )
-    if exists and (other := next((each for each in _neighbours(machine, folder) if _reads(each, old)), None)):
-        if not _reads(machine, old):
-            return None
-        raise Refused(
-            f"{quoted(other.source.path.name)} reads {quoted(before.name)} too, and would lose it; "
-            "first give one of the two machines a `file` of its own"
-        )
-    if exists and (os.sep in new or "/" in new):
-        raise Refused(f"{quoted(before.name)} cannot take a name with a slash; choose another name")
-    return (before, after) if exists else None
-
-
-def _neighbours(machine: Machine, folder: Folder) -> Iterator[Machine]:
-    for name in sorted(folder.files.names(folder.path)):
-        if name.endswith(".smllm.yaml") and identity(folder.path / name) != identity(machine.source.path):
-            yield from filter(None, [analyse_file(folder.path / name, folder.files).machine])
-
-
-def _reads(machine: Machine, state: str) -> bool:
-    """Whether it uses that state's `enter-<STATE>.md`, implied or by name."""
-    is_implied = state in machine.states and machine.implied_prompt(machine.states[state]) is not None
-    return is_implied or name_index(machine).has(Name("file", implied_prompt_name(state)))
-
-
 def _check_result(source: Source, edits: list[Edit]) -> None:
-    """An anchor can tie a name to some other value, which the edit then changes too."""
     before = Counter((found.rule, found.level) for found in analyse(source, None).findings)
     for found in analyse(Source(source.path, edited(source.text, edits)), None).findings:
         before[found.rule, found.level] -= 1

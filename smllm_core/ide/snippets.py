@@ -64,12 +64,22 @@ _ACTIONS = (
     Snippet("prompt file action", "Words for the agent, from a file.", _typed("prompt", '{ file: "${1:prompt.md}" }')),
     Snippet("command action", "A command to run.", _typed("command", _COMMAND % 1)),
 )
+_NEEDS: Template = {"before": "{ runs: ${2:deploy} }", "needs": "{ passes: ${3:make test} }"}
+_CHECKS = {
+    "gate": [
+        Snippet("gate", "No run gets somewhere without a check.", {"${1:name}": _NEEDS}),
+        Snippet("limit", "No run does it more often.", {"${1:name}": {"limit": "{ runs: $2 }", "atMost": "${3:1}"}}),
+    ],
+    "scenario": [Snippet("scenario", "One run, step by step.", {"${1:name}": ["{ fire: ${2:done}, state: $3 }"]})],
+}
 
 
 def entry_snippets(shape: Shape, key: str, state: str) -> Iterator[Snippet]:
     """New entries of the map that stands under `key`. `state` is the state that it is in, as YAML."""
     if isinstance(shape, MapOf) and (shape.value is STATE or shape.value is EVENT):
         yield from _STATES if shape.value is STATE else _EVENTS
+    elif isinstance(shape, MapOf) and shape.role in _CHECKS:
+        yield from _CHECKS[shape.role]
     elif isinstance(shape, MapOf) and key == "on":
         transitions: list[Template] = [
             {"target": "${2:NEXT}", "guard": _typed("command", _COMMAND % 3)},

@@ -1,11 +1,12 @@
 """The typed machine, and what can be asked of it as a whole."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, KeysView
+from collections.abc import Iterator, KeysView
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
+from smllm_core.derived import Derives
 from smllm_core.files import Files, Folder
 from smllm_core.model.graph import reachable
 from smllm_core.model.parts import (
@@ -29,11 +30,10 @@ from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Node
 from smllm_core.wording import Speller
 
-T = TypeVar("T")
 _LONG_NAME = 64
 
 
-class Machine:
+class Machine(Derives):
     def __init__(
         self,
         at: Place[Any],
@@ -53,13 +53,6 @@ class Machine:
         self.id, self.description, self.initial = id, description, initial
         self.kind, self.ref, self.events = kind, ref, events
         self.shared, self.states = shared, states
-        self._derived: dict[object, object] = {}
-
-    def derived(self, make: Callable[["Machine"], T]) -> T:
-        """What a later layer works out from the machine. It is made once, and lives as long as the machine."""
-        if make not in self._derived:
-            self._derived[make] = make(self)
-        return cast(T, self._derived[make])
 
     @property
     def source(self) -> Source:
@@ -228,6 +221,10 @@ class Machine:
         return Speller(self.states)
 
     # What it could not read
+
+    @cached_property
+    def has_unread_parts(self) -> bool:
+        return bool(self.at.document.problems) or any(place.unsure() or place.unsure_keys for place in self.at.walk())
 
     def lacks_state(self, name: str) -> bool:
         """Whether there is surely no such state, not even in a broken or misplaced part of the file."""

@@ -131,6 +131,11 @@ class Choices:
     def __init__(self, at: Place[Any], source: str, event: str | None, transitions: list[Transition]) -> None:
         self.at, self.source, self.event, self.transitions = at, source, event, transitions
 
+    @property
+    def default(self) -> Transition | None:
+        """The first that surely has no guard."""
+        return next((one for one in self.transitions if not one.guard and not one.at.unsure("guard")), None)
+
 
 class Invoke:
     """Work for the host."""

@@ -66,9 +66,9 @@ class Checker:
     def _checks_of(self, analysis: Analysis) -> list[Finding]:
         if self._results is None and not self._has_checks(analysis.source.path):
             return []
-        from smllm_core.checks.run import run_checks  # A machine without checks pays nothing.
+        from smllm_core.checks.run import start_checks  # A machine without checks pays nothing.
 
-        results = run_checks(analysis, self._files, self._only)
+        results = start_checks(analysis, self._files, self._only).finish()
         if self._results is not None:
             self._results.append(results)
         return results.findings

@@ -47,7 +47,10 @@ class Config(NamedTuple):
 
 def read_config(path: Path, files: Files) -> Config | Finding:
     """The config, or the finding that says why the file cannot be read."""
-    path = absolute(path)
+    return files.derived(_read, absolute(path))
+
+
+def _read(path: Path, files: Files) -> Config | Finding:
     source = files.read(path)
     if isinstance(source, Unreadable):
         return Finding.of("error", BAD_CONFIG, f"the config {source.reason}", Location(Source(path, "")))

@@ -6,10 +6,11 @@ from typing import Any
 
 from smllm_core.edit import edits, mends
 from smllm_core.findings import Finding
-from smllm_core.model.machine import Machine
+from smllm_core.model.machine import Machine, implied_prompt_name
 from smllm_core.model.parts import Text
 from smllm_core.model.words import NAME_CHARACTERS, is_state_name
 from smllm_core.rule import Rule
+from smllm_core.rules.typos import in_order, is_likelier_right
 from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM
 from smllm_core.shape.place import Place
 from smllm_core.wording import listed, quoted
@@ -44,6 +45,12 @@ def no_such_state(machine: Machine, owner: Place[Any], rule: Rule, use: Text) ->
         return owner.error(rule, f"{problem}; put a comma between the names", use.token)
     meant = machine.state_speller.nearest(name)
     fixes = mends.write(use, meant)
+    if meant and meant not in machine.state_uses and is_state_name(name):  # The typo may be in the state's own name.
+        has_prompt = bool(
+            machine.folder and implied_prompt_name(name) in machine.folder.files.names(machine.folder.path)
+        )
+        is_misdeclared = is_likelier_right(name, meant, len(machine.state_uses.get(name, ())) + has_prompt, 1)
+        fixes = in_order(is_misdeclared, mends.rename(machine.states[meant].at, name), fixes)
     if is_state_name(name):
         fixes += edits.suggestion(f"Add the state {quoted(name)}", edits.add_entry(machine.at, ["states", name], {}))
     message = f"{problem}; {remedy(meant, machine.states, 'add it under `states`')}"

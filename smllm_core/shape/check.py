@@ -97,7 +97,7 @@ def _record(place: Place[Any], shape: Record, findings: Findings) -> bool:
     if type(node) is not Mapping:
         return False
     present = place.value = {}
-    unknown = []
+    unknown, earlier = [], len(findings)
     alias = place.alias
     for name, (label, value, merged_by) in node.entries.items():
         child: Place[Any] = Place(place.document, value, place, name, label, alias or merged_by)
@@ -110,6 +110,8 @@ def _record(place: Place[Any], shape: Record, findings: Findings) -> bool:
         elif inner.value is not None:
             present[name] = _check(child, key.shape, findings)
     if unknown:
+        cut = key_faults.cut_values(place, shape)
+        findings[earlier:] = [found for found in findings[earlier:] if found.location.span not in cut]
         findings += key_faults.unknown_keys(place, shape, unknown)
     if not node.partial:
         for name in shape.required:

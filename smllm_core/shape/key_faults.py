@@ -1,5 +1,6 @@
 """Findings about a map's keys: unknown, missing, or one too many."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -70,6 +71,9 @@ def _explain(place: Place[Any], record: Record, child: Place[Any]) -> tuple[str,
     if name[:1].isspace() and child.key and not child.key.style:
         odd = f"U+{ord(name[0]):04X}"
         return f"this line is indented with {odd}, which only looks like a space; indent it with spaces", None, ()
+    if colon_fix := key_fixes.colon_after_key(place, record, child):
+        first = name.split()[0]
+        return f"`{first}` is not followed by a colon; write it as `key: value`", first, colon_fix
     head, colon, rest = name.partition(":")
     if colon and head in record.keys:
         message = f"YAML reads {quoted(name)} as one key; put a space after the colon: {quoted(f'{head}: {rest}')}"
@@ -135,16 +139,35 @@ def _cut_by_commas(place: Place[Any], record: Record) -> dict[str, tuple[Entry, 
     return cuts
 
 
+def cut_values(place: Place[Any], record: Record) -> set[Span]:
+    """What is left of each text that a comma has cut short."""
+    return {cut[0].value.span for cut in _cut_by_commas(place, record).values() if cut}
+
+
 def _comma(place: Place[Any], record: Record, child: Place[Any], cut: Entry, whole: Span) -> Finding:
     # What is left of the value is not what the author wrote, so no rule should judge it.
     if value := place.value.get(cut.key.text):
         value.value = None
-    message = (
-        f"a comma ends a value inside braces, so {quoted(child.name)} is read as a key; "
-        f"put the whole value of `{cut.key.text}` in quotes"
-    )
-    fixes = key_fixes.quote_cut_text(place, record.keys[cut.key.text].shape, whole)
+    assert isinstance(place.node, Mapping)
+    pieces = [name for name, entry in place.node.entries.items() if cut.value.end < entry.key.start < whole.end]
+    colon = key_fixes.colon_after_key(place, record, child)
+    remedy = f"put the whole value of `{cut.key.text}` in quotes"
+    remedy = f"put a colon after `{child.name.split()[0]}`, or {remedy}" if colon else remedy
+    message = f"a comma ends a value inside braces, so {quoted(child.name)} is read as a key; {remedy}"
+    is_text = not any(_may_be_key(place, piece) for piece in pieces)
+    fixes = colon + key_fixes.quote_cut_text(place, record.keys[cut.key.text].shape, whole, is_text)
     return child.error(MALFORMED_MACHINE, message, child.label, fixes=fixes)
+
+
+def _may_be_key(place: Place[Any], piece: str) -> bool:
+    """Whether it starts like a key of this map, or of one around it whose brace is misplaced."""
+    first = re.split(r"[\s=:;]", piece)[0]
+    own, *outer = (each.shape for each in place.lineage() if isinstance(each.shape, Record))
+    habits = (habit for key in own.keys.values() for habit in key.habits)
+    if folded(first) in map(folded, (*habits, *(name for record in outer for name in record.keys))):
+        return True
+    speller = Speller(own.keys, likeness=0.75)
+    return bool(speller.nearest(first) or speller.nearest("".join(piece.split()[:2])))
 
 
 def _example(name: str, shape: Shape) -> str:

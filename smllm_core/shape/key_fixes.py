@@ -8,7 +8,7 @@ from smllm_core.edit import edits, layout, mends
 from smllm_core.edit.mends import Fixes
 from smllm_core.findings import Edit
 from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import OneOf, Record, Shape, Text, TextOr
+from smllm_core.shape.shapes import OneOf, Record, Shape, Text
 from smllm_core.shape.value_fixes import state_names
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Mapping, Scalar
@@ -33,6 +33,16 @@ def space_after_colon(place: Place[Any], child: Place[Any], head: str) -> Fixes:
     return edits.suggestion("Put a space after the colon", (Edit(Span(after, after), " "),) if fits else ())
 
 
+def colon_after_key(place: Place[Any], record: Record, child: Place[Any]) -> Fixes:
+    """`{ timeoutSecs 30 }` is one key without a value."""
+    key, (head, _, rest) = child.key, child.name.partition(" ")
+    is_bare = key and not key.style and child.node.start == child.node.end == key.end
+    if not (key and is_bare and rest and head in record.keys and head not in place.value and edits.editable(child)):
+        return ()
+    after = key.start + len(head)
+    return edits.suggestion(f"Put a colon after `{head}`", (Edit(Span(after, after), ":"),))
+
+
 def move_under(place: Place[Any], child: Place[Any], outer: str, inner: str) -> Fixes:
     title = f"Move {quoted(child.name)} under `{outer}`"
     if renamed := edits.rename_key(child, outer):
@@ -48,7 +58,7 @@ def key_as_word(child: Place[Any], key: str) -> Fixes:
     return edits.suggestion(title, edits.rename_key(child, key), edits.set_value(child, child.name))
 
 
-def quote_cut_text(place: Place[Any], shape: Shape, whole: Span) -> Fixes:
+def quote_cut_text(place: Place[Any], shape: Shape, whole: Span, is_text: bool) -> Fixes:
     """Quotes go around the text as it stands, so that its lines fold as before."""
     document = place.document
     text = document.source[whole]
@@ -56,9 +66,8 @@ def quote_cut_text(place: Place[Any], shape: Shape, whole: Span) -> Fixes:
         return ()
     mark = "'" if '"' in text or "\\" in text else '"'
     inside = text.replace("'", "''") if mark == "'" else text
-    text_shape = shape.text if isinstance(shape, TextOr) else shape
-    # After a name, a path or a word, the rest is as likely a key without its value.
-    is_prose = text_shape in (Text(), Text("prose"), Text("command"))
+    # After a name, a path or a command, the rest is as likely a key without its value.
+    is_prose = is_text and shape in (Text(), Text("prose"))
     return edits.suggestion("Quote the whole text", (Edit(whole, mark + inside + mark),), safe=is_prose)
 
 

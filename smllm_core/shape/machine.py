@@ -190,7 +190,7 @@ PARAM = Record(
     {"required": "a param has no key `required`; list its name in `required`, beside `properties`"},
 )
 
-_PARAMS = Record(
+PARAMS = Record(
     "an event's `params`",
     {
         "type": Key(Text(words={"object": "Params are a JSON Schema object."}), "Must be `object`.", required=True),
@@ -203,7 +203,7 @@ EVENT = Record(
     "an event",
     {
         "description": Key(Text(), "When the agent should fire the event. A transition can override it."),
-        "params": Key(_PARAMS, "The values that come with the event."),
+        "params": Key(PARAMS, "The values that come with the event."),
         "source": Key(
             OneOf(
                 {

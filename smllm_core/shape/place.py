@@ -112,6 +112,10 @@ class Place(Generic[T]):
         if self.parent:
             yield from self.parent.lineage()
 
+    def around(self, shape: Shape) -> Place[Any] | None:
+        """The nearest place of this shape, be it this one."""
+        return next((outer for outer in self.lineage() if outer.shape is shape), None)
+
     # Where it is
 
     @property

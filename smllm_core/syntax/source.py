@@ -7,6 +7,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from smllm_core.derived import Derives
+
 BOM = "\ufeff"
 # Not str.splitlines: neither the runtime nor an editor ends a line at U+2028, U+0085 or a form feed.
 LINE_END = re.compile(r"\r\n?|\n")
@@ -31,7 +33,7 @@ class Position(NamedTuple):
     column: int
 
 
-class Source:
+class Source(Derives):
     """The text of one file. A BOM is kept apart, so offsets are the same with and without one."""
 
     def __init__(self, path: Path, text: str) -> None:

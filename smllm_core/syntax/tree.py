@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from smllm_core.derived import Derives
 from smllm_core.syntax.source import Source, Span
 
 Style = Literal["", "'", '"', "|", ">"]
@@ -94,7 +95,7 @@ class Problem(NamedTuple):
     mend: Mend | None = None
 
 
-class Document:
+class Document(Derives):
     """A parsed file. `root` is None when the file holds nothing but comments and blank lines."""
 
     def __init__(self, source: Source) -> None:

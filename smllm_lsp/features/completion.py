@@ -6,6 +6,8 @@ from smllm_core.edit import layout
 from smllm_core.ide.completion import Completion, complete
 from smllm_core.ide.snippets import literal
 from smllm_core.report.visible import visible
+from smllm_core.shape.checks import CHECKS
+from smllm_core.shape.machine import MACHINE
 from smllm_lsp.context import Context
 
 TRIGGERS = ("$", "/", "{", "[")
@@ -23,14 +25,16 @@ _KINDS = {
     "file": (_Kind.File, _Kind.File),
     "folder": (_Kind.Folder, _Kind.File),
     "variable": (_Kind.Variable, _Kind.Variable),
+    "command": (_Kind.Function, _Kind.Function),
     "snippet": (_Kind.Snippet, _Kind.Snippet),
 }
 
 
 def completion(context: Context, params: lsp.CompletionParams) -> lsp.CompletionList:
-    offset, source = context.offset(params.position), context.document.source
-    is_readable = context.machine or context.analysis.source.text == source.text
-    found = complete(source, context.machine, offset) if offset is not None and is_readable else []
+    offset, document = context.offset(params.position), (context.checks or context.analysis).document
+    is_readable = document.source.text == context.document.source.text
+    shape = CHECKS if context.is_checks else MACHINE
+    found = complete(document, shape, context.machine, offset) if offset is not None and is_readable else []
     if not context.client.can(f"{_ITEM}.snippetSupport"):
         found = [each for each in found if each.kind != "snippet"]
     return lsp.CompletionList(False, [_item(context, each, f"{rank:04}") for rank, each in enumerate(found)])

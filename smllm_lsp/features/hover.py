@@ -1,128 +1,17 @@
 """Hover."""
 
-from typing import Any
-
 from lsprotocol import types as lsp
 
-from smllm_core.embedded.shell import scan
-from smllm_core.ide.names import Name, event_above, name_in_key, name_in_value, name_index
-from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Choices, Command, State
-from smllm_core.model.variables import Variables
-from smllm_core.shape.place import Place
-from smllm_core.shape.shapes import OneOf, Record, Text
-from smllm_core.syntax.source import LINE_END, Source, Span
-from smllm_core.syntax.tree import Mapping, Scalar
-from smllm_lsp import previews
+from smllm_core.ide import hover as hovering
+from smllm_core.ide.markup import Markup
 from smllm_lsp.context import Context
-from smllm_lsp.markup import Markup, first_lines
-
-_FILE_LINES = 14
 
 
 def hover(context: Context, params: lsp.HoverParams) -> lsp.Hover | None:
-    machine, offset = context.machine, context.offset(params.position)
-    if not machine or offset is None:
+    machine, root, offset = context.machine, context.root, context.offset(params.position)
+    if not machine or not root or offset is None:
         return None
-    out = Markup(context.client.prefers_markdown("textDocument.hover.contentFormat"))
-    span = _describe(out, machine, machine.at.at_offset(offset), offset)
-    content = out.content()
-    return lsp.Hover(content, span and context.positions.range(span)) if content else None
-
-
-def _describe(out: Markup, machine: Machine, place: Place[Any], offset: int) -> Span | None:
-    """Gives the token that was described."""
-    if place.key and offset <= place.key.end:
-        # An only item has its list's key.
-        _describe_key(out, machine, place.parent if place.parent and place.parent.key is place.key else place)
-        return place.key.span
-    if isinstance(place.shape, Record) and isinstance(place.written, Mapping):
-        # A key that has no value yet has no place.
-        for name, (key, _, _) in place.written.entries.items():
-            if key.start <= offset <= key.end:
-                _document_key(out, place.shape, name)
-                return key.span
-    is_token = isinstance(place.node, Scalar) or place.alias
-    if offset == place.written.start or (is_token and offset >= place.written.start):
-        return _describe_value(out, machine, place, offset) or (place.written.span if is_token else None)
-    return None
-
-
-def _describe_key(out: Markup, machine: Machine, place: Place[Any]) -> None:
-    assert place.parent
-    name, transitions = name_in_key(machine, place), _choices_around(machine, place)
-    if name and not (transitions and name.kind == "event"):
-        _describe_name(out, machine, name, place)
-    elif isinstance(place.parent.shape, Record):
-        _document_key(out, place.parent.shape, place.name)
-    if place.name == "run" and (command := _command_around(machine, place)):
-        _list_variables(out, machine, command)
-    elif transitions and (name or place.name in ("always", "target", "guard", "actions", "reenter")):
-        previews.describe_choices(out, machine, *transitions)
-
-
-def _describe_value(out: Markup, machine: Machine, place: Place[Any], offset: int) -> Span | None:
-    is_prose = isinstance(place.shape, Text) and place.shape.role == "prose"
-    if is_prose and (use := name_index(machine).at(offset)) and use.form == "prose":
-        previews.describe_event(out, machine, use.name.text)
-        return use.span
-    command = _command_around(machine, place)
-    if name := name_in_value(machine, place):
-        _describe_name(out, machine, name, place)
-    elif isinstance(place.shape, OneOf | Text) and place.value in place.shape.words:
-        out.paragraph(out.code(place.value))
-        out.paragraph(place.shape.words[place.value])
-    elif not command and (transitions := _choices_around(machine, place)) and not isinstance(place.shape, Text):
-        previews.describe_choices(out, machine, *transitions)
-    if command and (span := _describe_variable(out, machine, command, place, offset)):
-        return span
-    if command:
-        _list_variables(out, machine, command)
-    return None
-
-
-def _describe_name(out: Markup, machine: Machine, name: Name, place: Place[Any]) -> None:
-    if name.kind == "state" and name.text in machine.states:
-        previews.describe_state(out, machine, machine.states[name.text])
-    elif name.kind == "event":
-        previews.describe_event(out, machine, name.text)
-    elif name.kind == "param":
-        previews.describe_param(out, machine, event_above(place), name.text)
-    elif name.kind == "file" and machine.folder and isinstance(file := machine.folder.read(place.value), Source):
-        out.block(first_lines(LINE_END.split(file.text.rstrip()), _FILE_LINES))
-
-
-def _document_key(out: Markup, record: Record, name: str) -> None:
-    if key := record.keys.get(name):
-        out.paragraph(out.code(name), "· required" if key.required else None)
-        out.paragraph(key.doc)
-        words = key.shape.words if isinstance(key.shape, OneOf | Text) else {}
-        out.items([f"{out.code(word)}: {doc}" for word, doc in words.items()])
-
-
-def _describe_variable(out: Markup, machine: Machine, command: Command, place: Place[Any], offset: int) -> Span | None:
-    variables = Variables(machine).of(command)
-    for expansion in scan(place.value).expansions if place in command.texts() else ():
-        span = place.inside(expansion.opened_at, expansion.end).span
-        if span.start <= offset <= span.end and expansion.name in variables:
-            out.paragraph(out.code(f"${expansion.name}"))
-            out.paragraph(out.text(variables[expansion.name].description.replace("`", "")))
-            return span
-    return None
-
-
-def _list_variables(out: Markup, machine: Machine, command: Command) -> None:
-    variables = Variables(machine).of(command).values()
-    out.paragraph(out.bold("This command's environment:"))
-    out.items([f"{out.code(each.name)}: {out.text(each.description.replace('`', ''))}" for each in variables], most=20)
-
-
-def _choices_around(machine: Machine, place: Place[Any]) -> tuple[State, Choices] | None:
-    above = list(place.lineage())
-    state = machine.states.get(above[-3].name) if len(above) > 3 and above[-2].name == "states" else None
-    return next(((state, choices) for choices in state.choices() if choices.at in above), None) if state else None
-
-
-def _command_around(machine: Machine, place: Place[Any]) -> Command | None:
-    above = set(place.lineage())
-    return next((command for command in machine.commands if command.at in above), None)
+    is_markdown = context.client.prefers_markdown("textDocument.hover.contentFormat")
+    span = hovering.hover(out := Markup(is_markdown), machine, root, offset)
+    content = lsp.MarkupContent(lsp.MarkupKind.Markdown if is_markdown else lsp.MarkupKind.PlainText, out.content())
+    return lsp.Hover(content, span and context.positions.range(span)) if content.value else None

@@ -2,7 +2,7 @@
 
 from lsprotocol import types as lsp
 
-from smllm_core.ide.names import Use, name_index
+from smllm_core.ide.uses import Use
 from smllm_core.model.machine import Machine
 from smllm_core.model.words import BUILT_IN_EVENTS
 from smllm_lsp.context import Context
@@ -15,7 +15,7 @@ def semantic_tokens(context: Context, _: lsp.SemanticTokensParams) -> lsp.Semant
     machine, data = context.machine, list[int]()
     known = context.client.values("textDocument.semanticTokens.tokenTypes") or LEGEND.token_types
     last_line = last_start = reached = 0
-    for use in name_index(machine).in_own_file if machine else ():
+    for use in context.names.in_file(context.document.path) if context.names else ():
         assert machine
         (line, start), (end_line, end) = map(context.positions.line_and_character, use.span)
         if _TYPES.get(use.name.kind) in known and line == end_line and start < end and use.span.start >= reached:

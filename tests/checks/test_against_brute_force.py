@@ -155,8 +155,8 @@ def test_the_same_verdict_and_length_and_every_way_breaks_its_gate():
     for seed in rounds(80):
         chance, machine = random_machine(seed)
         gates, successors = {f"g{n}": random_gate(chance, machine) for n in range(12)}, successors_of(machine)
-        file = ChecksFile(Source(Path("m.smllm-checks.yaml"), json.dumps({"version": 1, "gates": gates})), machine)
-        for result in run_file(file, machine.source.path, machine, None).gates:
+        file = ChecksFile(Source(Path("m.smllm-checks.yaml"), json.dumps({"version": 1, "gates": gates})))
+        for result in run_file(file, machine).gates:
             gate = gates[result.name]
             length, context = fewest_events(gate, successors), (seed, gate)
             if result.verdict == "undecided" and any("PARAM_REF" in command.line for command in machine.commands):

@@ -114,7 +114,7 @@ def test_another_target_for_any_transition_fails_a_scenario():
                     target
                 )
                 if mutant := machine_of(changed):
-                    found = run_file(ChecksFile(generated.source, mutant), machine.source.path, mutant, None)
+                    found = run_file(ChecksFile(generated.source), mutant)
                     assert not all(scenario.ok for scenario in found.scenarios), (seed, transition.at.path, target)
                     mutants += 1
     assert mutants > 200

@@ -159,15 +159,16 @@ def test_it_works_beside_a_broken_state(editor):
     assert "Say goodbye." in hover(editor, "  E$0ND:", broken)
 
 
-def test_it_stays_short(editor):
-    prompt = "".join(f"          Line {n}.\n" for n in range(200))
+def test_an_ordinary_prompt_is_whole_and_all_else_stays_short(editor):
+    prompt = "".join(f"          Line {n}.\n" for n in range(200)) + f"          {'word ' * 400}Then fire e1.\n"
     events = "".join(f"      e{n}: S{n}\n" for n in range(40))
     chain = "".join(f"  S{n}: {{ on: {{ go: S{n + 1} }} }}\n" for n in range(60))
     text = f"states:\n  A:\n    entry:\n      type: prompt\n      params:\n        text: |\n{prompt}"
     text += f"    on:\n{events}{chain}"
     shown = hover(editor, "  $0A:", text)
-    assert shown.count("\n") < 65
-    assert "Line 12.\n… 187 more lines\n</instructions>" in shown
+    assert shown.count("\n") < 201 + 55
+    assert "Line 199.\nword " in shown and "word Then fire e1.\n</instructions>" in shown
+    assert "more lines\n</instructions>" in hover(editor, "  $0A:", text.replace(prompt, prompt * 2))
     assert "more lines\n</events>\n</smllm>\n```" in shown
     assert "`enter` → `e39` → `go` → 16 more steps → `go`" in hover(editor, "  S$059:", text)
 

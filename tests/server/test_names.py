@@ -240,7 +240,7 @@ def test_refusals(editor, marked, new, reason):
         ("states:\n  A: { on: { go: Z } }\n  $0Z: {}\n  B:\n    onn: { go: Z }", "has an error"),
         ("states:\n  A: { on: { go: { target: [Z] } } }\n  $0Z: {}", "has an error"),
         ("states:\n  $0A: { always: { guard: { type: visit, params: { state: A } } } }", "has an error"),
-        ("id: &name A\ninitial: *name\nstates: { $0A: {} }", "would break the machine"),
+        ("id: &name A\ninitial: *name\nstates: { $0A: {} }", "stand for something else"),
         ("meta: { smllm: 1, events: { go: { params: { type: object, properties: { $0ref: {} } } } } }", "default name"),
     ],
 )

@@ -94,7 +94,7 @@ def test_bad_messages_get_an_error_and_the_server_lives_on():
 def patched(code):
     """The server with a probe in it. It starts to work only when all messages have arrived."""
     setup = (
-        "import smllm_lsp.inbox as inbox, smllm_lsp.workspace as workspace, smllm_lsp.main as main\n"
+        "import smllm_lsp.inbox as inbox, smllm_core.ide.workspace as workspace, smllm_lsp.main as main\n"
         "inbox.Thread.start = inbox.Thread.run\n"
     )
     return SCRIPTS / "python", "-c", f"{setup}{code}\nmain.main()"
@@ -117,7 +117,7 @@ def test_outdated_versions_and_cancelled_requests_cost_nothing():
 
 
 def test_a_bug_in_one_request_stops_nothing_else():
-    bug = "import smllm_lsp.previews as previews\npreviews.describe_state = None"
+    bug = "import smllm_core.ide.previews as previews\npreviews.describe_state = None"
     status, replies = talk(
         START,
         opened(BROKEN),

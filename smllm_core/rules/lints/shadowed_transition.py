@@ -48,8 +48,8 @@ def check(machine: Machine) -> Iterator[Finding]:
             if state.name in machine.partial_states:
                 break
             for transition, winner, reason in _shadowed(machine, state, choices):
-                if transition.guard and transition is choices.transitions[-1]:
-                    continue  # The runtime refuses a last transition with a guard.
+                if choices.transitions[-1].guard and (transition is choices.transitions[-1] or not winner.guard):
+                    continue  # The runtime refuses a last transition with a guard, and that finding has the mend.
                 message = f"this transition is never taken, because an earlier one {reason}"
                 related = [winner.at.related("this one is taken first")]
                 needed_as_default = transition is choices.transitions[-1] and choices.transitions[-2].guard

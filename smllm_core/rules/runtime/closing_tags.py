@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from smllm_core.findings import Finding, Location, Related
 from smllm_core.model.machine import Machine
@@ -13,8 +12,6 @@ from smllm_core.syntax.source import Source, Span
 from smllm_core.wording import quoted
 
 CLOSING_TAGS = ("</smllm>", "</instructions>", "</events>")
-
-_tags_by_file: WeakKeyDictionary[Source, list[tuple[str, Span]]] = WeakKeyDictionary()  # Many states may share one.
 
 
 def tags_in_descriptions(machine: Machine) -> Iterator[Finding]:
@@ -38,7 +35,7 @@ def tags_in_text(owner: Place[Any], text: Text) -> Iterator[Finding]:
 
 
 def tags_in_file(owner: Place[Any], token: Token, file: Source) -> Iterator[Finding]:
-    for tag, span in _tags_of(file):
+    for tag, span in file.derived(_tags_of):  # Many states may share one file.
         related = Related(Location(file, span), "the closing tag")
         yield owner.warning(CLOSING_TAG_IN_TEXT, closes_early(quoted(file.path.name), tag), token, [related])
 
@@ -50,9 +47,7 @@ def find_tags(text: str) -> Iterator[tuple[str, Span]]:
 
 
 def _tags_of(file: Source) -> list[tuple[str, Span]]:
-    if file not in _tags_by_file:
-        _tags_by_file[file] = list(find_tags(file.text))
-    return _tags_by_file[file]
+    return list(find_tags(file.text))
 
 
 def closes_early(where: str, tag: str) -> str:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from smllm_core.edit import mends
 from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Event
 from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name
 from smllm_core.rules.additions import declare_param
 from smllm_core.rules.naming import illegal_key, remedy
+from smllm_core.rules.typos import in_order, is_likelier_right
 from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, BAD_JSON_PARAM, UNKNOWN_PARAM_TYPE, UNSOUND_STATE
 from smllm_core.wording import Speller, quoted
 
@@ -29,10 +31,19 @@ def undeclared_required_param(machine: Machine) -> Iterator[Finding]:
                 if (name := item.value) is not None and machine.lacks_param(event.name, name):
                     meant = speller.nearest(name)
                     mend = remedy(meant, event.params, "add it under `properties`")
-                    fixes = mends.write(item, meant) + declare_param(machine, event.name, name)
+                    fixes = _either_way(event, meant, name, mends.write(item, meant)) + declare_param(
+                        machine, event.name, name
+                    )
                     yield required.error(
                         BAD_EVENT_OR_PARAM, f"the event has no param {quoted(name)}; {mend}", item.token, (), fixes
                     )
+
+
+def _either_way(event: Event | None, declared: str | None, used: str, at_use: mends.Fixes) -> mends.Fixes:
+    """The typo may be in the declaration, unless `required` spells it so too."""
+    if not (event and declared and is_name(used)) or event.params[declared].required:
+        return at_use
+    return in_order(is_likelier_right(used, declared), mends.rename(event.params[declared].at, used), at_use)
 
 
 def illegal_param_name(machine: Machine) -> Iterator[Finding]:
@@ -100,7 +111,8 @@ def described_but_absent(machine: Machine) -> Iterator[Finding]:
                     if meant_event and not machine.lacks_param(meant_event, text.name):
                         mend = f"{quoted(meant_event)} has it, so correct the event's name"
                     message = f"{quoted(event)} has no param {quoted(text.name)}; {mend}"
-                    fixes = mends.rename(text, meant) + declare_param(machine, event, text.name)
+                    renamed = _either_way(machine.events.get(event), meant, text.name, mends.rename(text, meant))
+                    fixes = renamed + declare_param(machine, event, text.name)
                     yield text.error(BAD_EVENT_OR_PARAM, message, text.label, fixes=fixes)
 
 

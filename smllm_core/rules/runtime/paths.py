@@ -1,6 +1,7 @@
 """The ways through a machine."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from smllm_core.edit import edits, mends
 from smllm_core.findings import Finding
@@ -9,6 +10,7 @@ from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State, Transition
 from smllm_core.runtime_rules import BROKEN_PATH, UNSOUND_STATE
 from smllm_core.shape.misplaced import home_of_key
+from smllm_core.shape.place import Place
 from smllm_core.wording import listed, quoted
 
 _MOST_RELATED = 20
@@ -19,9 +21,29 @@ def unreachable_state(machine: Machine) -> Iterator[Finding]:
         return
     for state in machine.states.values():
         if state.name not in reached and (state.at.value is not None or not home_of_key(state.at)):
-            message = f"no path leads to {quoted(state.name)}; add a transition to it, or remove it"
-            fixes = () if state.name in machine.state_uses else mends.remove(state.at)
-            yield state.at.warning(UNSOUND_STATE if state.final else BROKEN_PATH, message, state.at.label, fixes=fixes)
+            refused = machine.derived(_refused_ways)
+            may_be_cut_off = machine.derived(_has_unknown_target) or bool(refused)
+            is_needed = state.name in machine.state_uses or may_be_cut_off
+            remedy, related = "add a transition to it, or remove it", []
+            if on := refused.get(state.name):
+                remedy, related = (
+                    f"mend the event {quoted(on.name)}, which leads there",
+                    [on.related("the event", on.label)],
+                )
+            rule, fixes = UNSOUND_STATE if state.final else BROKEN_PATH, () if is_needed else mends.remove(state.at)
+            yield state.at.warning(
+                rule, f"no path leads to {quoted(state.name)}; {remedy}", state.at.label, related, fixes
+            )
+
+
+def _refused_ways(machine: Machine) -> dict[str, Place[Any]]:
+    """The events that the runtime refuses, by the texts under them."""
+    refused = (on for state in machine.states.values() for on in state.at.under("on") if on.step not in state.on)
+    return {inner.value: on for on in refused for inner in on.walk() if isinstance(inner.value, str)}
+
+
+def _has_unknown_target(machine: Machine) -> bool:
+    return not machine.state_uses.keys() <= machine.states.keys()
 
 
 def no_final_state(machine: Machine) -> Iterator[Finding]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from smllm_core.edit import mends
+from smllm_core.edit import edits, mends
 from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Command, Visits
+from smllm_core.model.parts import Choices, Command, State, Visits
 from smllm_core.rules.additions import default_transition
 from smllm_core.rules.naming import no_such_state
 from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD, BROKEN_PATH, UNSOUND_STATE
+from smllm_core.shape.place import Token
 
 
 def unknown_target(machine: Machine) -> Iterator[Finding]:
@@ -32,9 +33,17 @@ def guarded_last_transition(machine: Machine) -> Iterator[Finding]:
         for choices in state.choices():
             last = choices.transitions[-1] if choices.transitions else None
             if last and isinstance(last.guard, Command | Visits) and not choices.at.unsure():
-                message = "no transition is left when this guard fails; add a last one without a guard"
-                fixes = default_transition(machine, state, choices)
-                yield last.at.error(UNSOUND_STATE, message, last.guard.at.label, fixes=fixes)
+                yield _no_default(machine, state, choices, last.guard.at.label)
+
+
+def _no_default(machine: Machine, state: State, choices: Choices, guard: Token) -> Finding:
+    last = choices.transitions[-1].at
+    if not (default := choices.default):
+        message = "no transition is left when this guard fails; add a last one without a guard"
+        return last.error(UNSOUND_STATE, message, guard, fixes=default_transition(machine, state, choices))
+    message = "the last transition has a guard, and is never tried; move the earlier one without a guard to the end"
+    fixes = edits.suggestion("Move the default transition to the end", edits.move_to_end(default.at))
+    return last.error(UNSOUND_STATE, message, guard, [default.at.related("this one is always taken first")], fixes)
 
 
 def pointless_visits_guard(machine: Machine) -> Iterator[Finding]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -31,8 +30,11 @@ class Ignore(NamedTuple):
     """None for the whole file."""
 
 
-@lru_cache(maxsize=1)
 def read_ignores(document: Document) -> list[Ignore]:
+    return document.derived(_read)
+
+
+def _read(document: Document) -> list[Ignore]:
     text = document.source.text
     if not _IGNORE.search(text):
         return []

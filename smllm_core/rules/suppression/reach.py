@@ -1,7 +1,6 @@
 """Which lines a comment speaks of, and where a new one can stand."""
 
 from bisect import bisect_left, bisect_right
-from functools import lru_cache
 from typing import NamedTuple
 
 from smllm_core.syntax.tree import Document, Mapping, Node, Scalar, Sequence
@@ -64,6 +63,5 @@ class Reach:
             self._first.setdefault(last, first)
 
 
-@lru_cache(maxsize=2)
 def reach(document: Document) -> Reach:
-    return Reach(document)
+    return document.derived(Reach)

@@ -122,11 +122,15 @@ def _moved(outline: Outline, line: Line, indent: int, end: int) -> Guess:
     span = line.key or Span(line.first, max(line.value.end, line.after_head))
     what = quoted(text[span.start : span.end]) if line.key and not line.dashes else "this line"
     mend = f"indent it by {_spaces(indent)}, not {line.indent}" if indent else "remove its indentation"
+    moved = Splice(line.start, end, re.sub(rf"(?m)^ {{{line.indent}}}", " " * indent, text[line.start : end]))
+    guess = Guess(
+        line, span, f"{what} does not line up with the lines around it; ", moved, Drop.meant_at(outline, line, indent)
+    )
     if line.key and indent < line.indent and " " in text[span.start : span.end]:
         mend = "if it goes on with the text above, put that text in quotes or under a `|`"
-    moved = re.sub(rf"(?m)^ {{{line.indent}}}", " " * indent, text[line.start : end])
-    message = f"{what} does not line up with the lines around it; {mend}"
-    return Guess(line, span, message, Splice(line.start, end, moved), Drop.meant_at(outline, line, indent))
+        return guess._replace(message=guess.message + mend)
+    title = f"Indent it by {_spaces(indent)}" if indent else "Remove its indentation"
+    return guess._replace(message=guess.message + mend).offering(title)
 
 
 def _levels(outline: Outline, line: Line) -> list[int]:

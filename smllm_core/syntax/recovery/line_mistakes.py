@@ -65,7 +65,10 @@ def broken_key(outline: Outline, line: Line) -> Iterator[Guess]:
         yield Guess(line, Span(start, start + 1), message, Splice(start, start, "x"), drop)
     elif written[0] not in "[]{}":
         message = _no_colon(word[0])
-        yield Guess(line, Span(start, start + word.end()), message, Splice(*line.value, "x:"), drop)
+        guess = Guess(line, Span(start, start + word.end()), message, Splice(*line.value, "x:"), drop)
+        separator = re.match(r"(?: *[=;](?= |$))?", written[word.end() :])
+        mended = Splice(guess.span.end, guess.span.end + len(separator[0] if separator else ""), ":")
+        yield guess.offering("Add a colon", mended) if re.fullmatch(rf"[\w.-]+|{QUOTED}", word[0]) else guess
         if drop.last is not line:  # the lines below may be the rest of a value in brackets
             last = outline.endings(line, drop.last)[0]
             yield Guess(line, Span(start, start + word.end()), message, Splice(start, last.end, "x:"), drop)

@@ -4,7 +4,6 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import chain
 
 from smllm_core.syntax.source import LINE_END, Source, Span
@@ -22,7 +21,8 @@ _PIECES = {
 
 def span_inside(source: Source, scalar: Scalar, start: int, end: int) -> Span:
     """Where `scalar.text[start:end]` is written. An escape is covered whole."""
-    starts, spans = _pieces(source, scalar)
+    known = source.derived(_pieces_by_scalar)
+    starts, spans = known.get(scalar) or known.setdefault(scalar, _pieces(source, scalar))
 
     def written(index: int) -> Span:
         piece = bisect_right(starts, index) - 1
@@ -36,7 +36,10 @@ def span_inside(source: Source, scalar: Scalar, start: int, end: int) -> Span:
     return Span(first, written(end - 1).end if end > start else first)
 
 
-@lru_cache(maxsize=8)
+def _pieces_by_scalar(_: Source) -> dict[Scalar, tuple[Sequence[int], Sequence[int]]]:
+    return {}
+
+
 def _pieces(source: Source, scalar: Scalar) -> tuple[Sequence[int], Sequence[int]]:
     """Where each piece starts in the scalar's text, and in turn its start and end in the file. The last is empty."""
     raw, text, style = source.text, scalar.text, scalar.style

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from lsprotocol import types as lsp
-
 from smllm_core.report.visible import visible
 
 _LONGEST_CODE = 100
 _LONGEST_LINE = 500
+_LONGEST_BLOCK = 30_000
 _MOST_ITEMS = 12
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&|~$]|^[#+=-]|(?<=\d)[.)](?= )|(?<=www)\.|:(?=//)|@")
 
@@ -43,13 +42,13 @@ class Markup:
         self.paragraph("\n".join(f"- {line}" for line in shown))
 
     def block(self, lines: Sequence[str]) -> None:
-        body = "\n".join(_cut(visible(line.expandtabs(4)), _LONGEST_LINE) for line in lines)
+        shown = (_cut(visible(line[:_LONGEST_BLOCK].expandtabs(4)), _LONGEST_BLOCK // 3) for line in lines)
+        body = _cut("\n".join(shown), _LONGEST_BLOCK)
         fence = _ticks(body, 3)
         self.paragraph(f"{fence}text\n{body}\n{fence}" if self._markdown else body)
 
-    def content(self) -> lsp.MarkupContent | None:
-        kind = lsp.MarkupKind.Markdown if self._markdown else lsp.MarkupKind.PlainText
-        return lsp.MarkupContent(kind, "\n\n".join(self._paragraphs)) if self._paragraphs else None
+    def content(self) -> str:
+        return "\n\n".join(self._paragraphs)
 
 
 def first_lines(lines: Sequence[str], most: int) -> Sequence[str]:

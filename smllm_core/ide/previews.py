@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 
-from smllm_core.engine.actions import guard_text, run_text
+from smllm_core.engine.actions import entry_lists, guard_text, run_text
 from smllm_core.engine.offers import Offer, declared_offer, ref_param
 from smllm_core.engine.preview import Outcome, action_text, preview_choices, state_block, with_few_schemas
 from smllm_core.engine.script import Step
 from smllm_core.engine.text import param_line
+from smllm_core.explore.budget import Budget
+from smllm_core.explore.counts import count_guards
+from smllm_core.explore.facts import Facts, Mark
 from smllm_core.explore.search import NoWay, find_way
+from smllm_core.ide.markup import Markup, first_lines
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State, Transition
 from smllm_core.syntax.source import LINE_END
-from smllm_lsp.markup import Markup, first_lines
 
 _SEARCH_LIMIT = 20_000
-_PROMPT_LINES = 14
+_FACTS_LIMIT = 50_000
+PROMPT_LINES = 300
 _EVENT_LINES = 20
 _MOST_STEPS = 8
 _MOST_OUTCOMES = 6
@@ -28,11 +32,37 @@ def describe_state(out: Markup, machine: Machine, state: State) -> None:
     if not state.transient or "<instructions>" in block:
         out.block(block)
     out.paragraph(out.bold("Shortest way in:"), _way_in(out, machine, state))
+    _describe_facts(out, machine, state)
+    _describe_returns(out, machine, state)
     if ways := [_way_out(out, machine, state, choices) for choices in state.on.values()]:
         out.paragraph(out.bold("Ways out:"))
         out.items(ways)
     if state.always:
         describe_choices(out, machine, state, state.always)
+
+
+def _describe_facts(out: Markup, machine: Machine, state: State) -> None:
+    facts = machine.derived(_quick_facts)
+    needs = facts.telling(Mark("state", state.name)) if facts else []
+    if done := [f"{'passed' if need.kind == 'passes' else 'fired'} {out.code(need.name)}" for need in needs]:
+        out.paragraph(out.bold("Every way here has"), ", ".join(done))
+
+
+def _quick_facts(machine: Machine) -> Facts | None:
+    """A part that could not be read may hold another way."""
+    return None if machine.has_unread_parts else Facts(machine, Budget(_FACTS_LIMIT))
+
+
+def _describe_returns(out: Markup, machine: Machine, state: State) -> None:
+    actions = (action for each in entry_lists(machine, state) for action in each.actions)
+    commands = [out.code(action.line) for action in actions if isinstance(action, Command)]
+    is_counted = any(counted == state.name for _, counted, _ in machine.derived(count_guards))
+    effects = [f"runs {', '.join(commands[:_MOST_OUTCOMES])} again"] * bool(commands) + ["counts a visit"] * is_counted
+    if state.resting and effects:
+        ways = f"({out.code('resume')}, or {out.code('enter')} after a pause)"
+        out.paragraph(out.bold("Each return"), ways, f"{' and '.join(effects)}.")
+    if is_counted:
+        out.paragraph("A guard counts this state's visits, and the count never resets.")
 
 
 def describe_event(out: Markup, machine: Machine, name: str) -> None:
@@ -85,7 +115,7 @@ def _shortened(block: str) -> list[str]:
     events = len(lines) - lines[::-1].index("<events>") if "<events>" in lines else len(lines)
     if "</instructions>" in lines[:events]:
         start, end = lines.index("<instructions>") + 1, events - 1 - lines[events - 1 :: -1].index("</instructions>")
-        head = [*lines[:start], *first_lines(lines[start:end], _PROMPT_LINES), *lines[end:events]]
+        head = [*lines[:start], *first_lines(lines[start:end], PROMPT_LINES), *lines[end:events]]
     else:
         head = lines[:events]
     return [*head, *first_lines(lines[events:-2], _EVENT_LINES), *lines[events:][-2:]]

@@ -1,0 +1,97 @@
+"""Files that change. Each answer is kept until one of those that it was worked out from is no longer true."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import cast
+
+from smllm_core.files import LOOKS, Files, Question, S, T, real_path
+from smllm_core.syntax.source import Source
+
+
+class LiveFiles(Files):
+    def __init__(self) -> None:
+        super().__init__()
+        self._asking: list[Question] = []
+        self._rests_on: dict[Question, set[Question]] = {}
+        self._bears: dict[Question, set[Question]] = {}
+        self._loose: set[Question] = set()
+        """Looks that a request took by itself, as when a path is completed."""
+        self._new_paths: set[Path] = set()
+
+    def derived(self, make: Callable[[S, Files], T], subject: S) -> T:
+        question: Question = make, subject
+        if self._asking:
+            self._rests_on[self._asking[-1]].add(question)
+            self._bears.setdefault(question, set()).add(self._asking[-1])
+        elif make in LOOKS:
+            self._loose.add(question)
+        if question not in self._known:
+            self._answer(question)
+        return cast(T, self._known[question])
+
+    def knows(self, question: Question) -> bool:
+        return question in self._known
+
+    def give_up(self, question: Question) -> None:
+        """Takes None for the answer to a question that raised, until something changes that it had looked at."""
+        self._known[question] = None
+
+    def look_again(self, below: Iterable[Question] | None = None) -> None:
+        """Forgets what is no longer true of all that is known, or of what these questions rest on."""
+        questions = self._known if below is None else self._foundations([*below, *self._loose])
+        self._loose = set()
+        for question in [each for each in questions if each[0] in LOOKS and each in self._known]:
+            look, path = question
+            if not self._bears.get(question) or _content(look(path, self)) != _content(self._known[question]):
+                self._forget(question)
+
+    def keep_only(self, questions: Iterable[Question]) -> None:
+        for question in self._rests_on.keys() - self._foundations(questions):
+            self._forget(question)
+
+    @property
+    def seen(self) -> set[Path]:
+        return {path for question in self._known for path in self._paths(question)}
+
+    def take_new_paths(self) -> set[Path]:
+        """Those that were looked at since the last call."""
+        paths, self._new_paths = self._new_paths, set()
+        return paths
+
+    def _may_have_buffers(self) -> bool:
+        return True  # One may be opened later.
+
+    def _answer(self, question: Question) -> None:
+        make, subject = question
+        self._rests_on.setdefault(question, set())
+        self._asking.append(question)
+        try:
+            self._known[question] = make(subject, self)
+        finally:
+            self._asking.pop()
+        self._new_paths.update(self._paths(question))
+
+    def _paths(self, question: Question) -> list[Path]:
+        look, path = question
+        ends = [path, self._known[question]] if look is real_path else [path] if look in LOOKS else []
+        return [end for end in cast(list[Path], ends) if end.is_absolute()]
+
+    def _foundations(self, questions: Iterable[Question]) -> set[Question]:
+        found, pending = set(), list(questions)
+        while pending:
+            if (question := pending.pop()) not in found:
+                found.add(question)
+                pending += self._rests_on.get(question, ())
+        return found
+
+    def _forget(self, outdated: Question) -> None:
+        pending = [outdated]
+        while pending:
+            self._known.pop(question := pending.pop(), None)
+            pending += self._bears.pop(question, ())
+            for foundation in self._rests_on.pop(question, ()):
+                self._bears.get(foundation, set()).discard(question)
+
+
+def _content(answer: object) -> object:
+    return (answer.bom, answer.text) if isinstance(answer, Source) else answer

@@ -1,0 +1,124 @@
+"""A machine's graph and a walk through it, as an editor's panel shows them. docs/server.md has their form."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
+
+from smllm_core.analysis import Analysis
+from smllm_core.engine.actions import run_text
+from smllm_core.engine.ahead import commands_ahead
+from smllm_core.engine.moments import Arrived, Ended
+from smllm_core.engine.offers import Offer, OfferedParam
+from smllm_core.engine.walk import Turn, Walk
+from smllm_core.explore.diagram import Edge, diagram
+from smllm_core.explore.sample_params import sample
+from smllm_core.explore.story import is_unseen
+from smllm_core.findings import Finding
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Command, text_of
+from smllm_core.model.words import BUILT_IN_EVENTS
+
+Json = dict[str, object]
+"""It may hold spans of the machine's file."""
+
+_NO_IDLE_PROMPT = "In the project, the agent also reads the config's idle prompt here. A walk plays the machine alone."
+
+
+def graph_of(analysis: Analysis, machine: Machine) -> Json:
+    picture, counts = diagram(machine), _findings_by_state(machine, analysis.findings)
+    states = [
+        vertex.as_json()
+        | {
+            "description": text_of(vertex.state.description),
+            "range": vertex.state.at.extent,
+            "nameRange": vertex.state.at.label.span,
+            "errors": counts[vertex.state.name, "error"],
+            "warnings": counts[vertex.state.name, "warning"],
+            "transitions": [_edge(edge) for edge in vertex.edges],
+        }
+        for vertex in picture.vertices
+    ]
+    return picture.as_json() | {"parses": analysis.parses, "states": states}
+
+
+def _findings_by_state(machine: Machine, findings: Iterable[Finding]) -> Counter[tuple[str, str]]:
+    extents = sorted((state.at.extent, name) for name, state in machine.states.items())
+    starts, counts = [extent.start for extent, _ in extents], Counter[tuple[str, str]]()
+    for finding in findings:
+        if (span := finding.location.span) and (after := bisect_right(starts, span.start)):
+            extent, name = extents[after - 1]
+            counts[name, finding.level] += span.start <= extent.end
+    return counts
+
+
+def _edge(edge: Edge) -> Json:
+    at = edge.transition.at if len(edge.choices.transitions) > 1 else edge.choices.at
+    return edge.as_json() | {
+        "id": edge.transition.at.path,
+        "kind": edge.kind,
+        "condition": edge.condition or None,
+        "stays": edge.stays,
+        "range": at.through.span if at.through else at.extent,
+    }
+
+
+def walk_of(played: Walk, file: str, has_idle_prompt: bool) -> Json:
+    reply, unstarted = played.turns[-1].reply, Walk(played.machine)
+    return {
+        "start": _offer(unstarted, unstarted.offers()[0]),
+        "turns": [_turn(played.machine, turn) for turn in played.turns],
+        "state": reply.state,
+        "completed": reply.completed,
+        "offers": [_offer(played, offer) for offer in played.offers()],
+        "command": played.command(file),
+        "notes": [_NO_IDLE_PROMPT] if has_idle_prompt and not played.session.active else [],
+    }
+
+
+def _turn(machine: Machine, turn: Turn) -> Json:
+    reply = turn.reply
+    endings = reply.trace.each(Ended)
+    return reply.as_json() | {
+        "step": str(turn.step),
+        "host": turn.host,
+        "error": reply.error,
+        "notRun": turn.not_run,
+        "entered": reply.trace.entered if reply.ok else [],
+        "taken": [transition.at.path for transition in reply.trace.taken] if reply.ok else [],
+        "commands": [_command(one.command) | {"guard": one.command.is_guard, "passes": one.passed} for one in endings],
+        "hop": _hop(turn) if reply.ok and is_unseen(machine, turn) else None,
+    }
+
+
+def _hop(turn: Turn) -> Json | None:
+    """Where a step without an arrow leads. A new instance comes from nowhere."""
+    trace = turn.reply.trace
+    if not trace.entered:
+        return None
+    arrived, target = trace.each(Arrived)[0], trace.entered[0]
+    is_return = arrived.way in ("resume", "continued")
+    source = arrived.source or (target if is_return else None)
+    label = {"new": "start here", "jump": "jump", "reopened": "reopen", "continued": "return"}.get(arrived.way)
+    return {"from": source, "to": target, "label": label or turn.step.event}
+
+
+def _offer(played: Walk, offer: Offer) -> Json:
+    commands = commands_ahead(played.machine, played.session, offer.event)
+    return {
+        "event": offer.event,
+        "description": offer.description,
+        "host": offer.host,
+        "builtIn": offer.event in BUILT_IN_EVENTS,
+        "params": [_param(param) for param in offer.params],
+        "guards": [_command(command) for command in commands if command.is_guard],
+        "actions": [_command(command) for command in commands if not command.is_guard],
+    }
+
+
+def _command(command: Command) -> Json:
+    return {"id": command.at.path, "run": run_text(command)}
+
+
+def _param(param: OfferedParam) -> Json:
+    facts = {key: getattr(param, key) for key in ("name", "required", "description", "enum", "pattern", "json")}
+    return facts | {"example": sample(param) if param.required else None}

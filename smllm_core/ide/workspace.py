@@ -1,0 +1,199 @@
+"""The texts that an editor has open, and what is known about them and the files that go with them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from smllm_core.analysis import Analysis, analyse, analyse_file, unreadable
+from smllm_core.checks.file import ChecksFile, read_checks
+from smllm_core.checks.run import CheckRun, start_checks, without_machine
+from smllm_core.files import Files, Question, Unreadable, buffer_at, identity, text_at
+from smllm_core.findings import Finding
+from smllm_core.ide.live_files import LiveFiles
+from smllm_core.ide.neighbours import Neighbours
+from smllm_core.model.machine import Machine
+from smllm_core.model.words import checks_path, machine_path
+from smllm_core.project.check import listed_files
+from smllm_core.project.config import Config, read_config
+from smllm_core.project.discovery import PROJECT_CONFIG, configs_about
+from smllm_core.project.settings import SETTINGS, settings_for
+from smllm_core.project.walk import walk
+from smllm_core.syntax.tree import Document
+
+
+class Opened(NamedTuple):
+    """A path that is not absolute belongs to a text without a place on disk."""
+
+    text: str
+    real_path: Path
+    claims_to_be_machine: bool
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.files = LiveFiles()
+        self.roots: set[Path] = set()
+        self._open: dict[Path, Opened] = {}
+        self._met_configs: dict[Path, None] = {}
+        self._trees: dict[Path, Document] = {}
+        """Each open machine's last version without a syntax error, from which the next is read faster."""
+
+    # Changes
+
+    def put(self, path: Path, text: str, claims_to_be_machine: bool) -> None:
+        is_new = self._open.pop(path, None) is None
+        real = Path(identity(path)) if path.is_absolute() else path
+        self._open[path] = Opened(text, real, claims_to_be_machine)
+        self._set_buffers()
+        machine = machine_path(path) or path
+        own: list[Question] = [(buffer_at, path), (buffer_at, real), (self._analyse, machine)]
+        self.files.look_again(None if is_new else [*own, (text_at, checks_path(machine))])  # Not every editor watches.
+
+    def remove(self, path: Path) -> None:
+        del self._open[path]
+        self._trees.pop(path, None)
+        self._set_buffers()
+        self.files.look_again()
+        shown = self.shown()
+        self.files.keep_only([(make, path) for path in shown for make in (self._check, self._start)])
+
+    def _set_buffers(self) -> None:
+        by_real_path = {opened.real_path: opened.text for opened in self._open.values()}
+        self.files.buffers = {**by_real_path, **{path: opened.text for path, opened in self._open.items()}}
+
+    def opened_as(self, path: Path) -> Path | None:
+        """The path under which a file is open, which a symlink may have made another."""
+        if path in self._open:
+            return path
+        real = Path(identity(path))
+        return next((other for other, opened in self._open.items() if opened.real_path == real), None)
+
+    # Which files get findings
+
+    def shown(self) -> list[Path]:
+        """The open files, the last changed first, each with its machine or checks file; then their configs.
+
+        A config below a root stays among them: the machine that it has lost cannot be open any more.
+        """
+        paths = [each for path in reversed(self._open) for each in (path, *self._partner(path))]
+        configs = {config: None for path in paths if self._is_named_as_ours(path) for config in self.configs(path)}
+        self._met_configs = {
+            config: None for config in self._met_configs | configs if any(map(config.is_relative_to, self.roots))
+        }
+        return list(dict.fromkeys([*paths, *configs, *self._met_configs]))
+
+    def is_due(self, path: Path) -> bool:
+        return not self.files.knows((self._check, path))
+
+    def is_machine(self, path: Path) -> bool:
+        if machine_path(path) or path.suffix == ".toml":
+            return False
+        return self._claims_to_be_machine(path) or self.findings(path) is not None
+
+    def is_listed(self, path: Path) -> bool:
+        return path in self.files.derived(_listed, self.configs(path))
+
+    def has_idle_prompt(self, machine: Path) -> bool:
+        configs = (read_config(path, self.files) for path in self.configs(machine))
+        return any(isinstance(config, Config) and config.idle and any(config.idle[:2]) for config in configs)
+
+    def machines(self) -> Iterator[Machine]:
+        """The open ones, and those below the roots."""
+        saved = (path for root in sorted(self.roots) for path in walk(root).files if checks_path(path))
+        paths: dict[str, Path] = {}
+        for path in (*filter(self.is_machine, self._open), *saved):
+            paths.setdefault(identity(path), path)
+        return filter(None, (self.analysis(path).machine for path in paths.values()))
+
+    def configs(self, path: Path) -> tuple[Path, ...]:
+        return self.files.derived(_configs, path) if path.is_absolute() else ()
+
+    def _partner(self, path: Path) -> Iterator[Path]:
+        partner = machine_path(path) or checks_path(path)
+        if partner and path.is_absolute() and partner.name in self.files.names(path.parent):
+            yield self.opened_as(partner) or partner
+
+    def _is_named_as_ours(self, path: Path) -> bool:
+        return self._claims_to_be_machine(path) or path.parts[-2:] == PROJECT_CONFIG.parts
+
+    def _claims_to_be_machine(self, path: Path) -> bool:
+        return self._open[path].claims_to_be_machine if path in self._open else checks_path(path) is not None
+
+    # Results
+
+    def analysis(self, path: Path) -> Analysis:
+        return self.files.derived(self._analyse, path)
+
+    def checks_file(self, path: Path) -> ChecksFile | None:
+        file = read_checks(path, self.files) if path.is_absolute() else self.files.derived(_unsaved_checks, path)
+        return file if isinstance(file, ChecksFile) else None
+
+    def check_run(self, machine: Path) -> CheckRun:
+        return self.files.derived(self._start, machine)
+
+    def is_current(self, machine: Path, run: CheckRun) -> bool:
+        return self.files.knows((self._start, machine)) and self.check_run(machine) is run
+
+    def findings(self, path: Path) -> list[Finding] | None:
+        """What `validate` says of a file and its project, but for its `check_run`. None when the file is not ours."""
+        try:
+            return self.files.derived(self._check, path)
+        except Exception:
+            self.files.give_up((self._check, path))  # Or it would be tried again and again.
+            raise
+
+    def _analyse(self, path: Path, files: Files) -> Analysis:
+        if path.is_absolute():
+            analysis = analyse_file(path, files, self._trees.get(path))
+        else:
+            source = files.derived(text_at, path)
+            analysis = unreadable(path, source) if isinstance(source, Unreadable) else analyse(source, None)
+        if analysis.parses and path in self._open:
+            self._trees[path] = analysis.document
+        return analysis
+
+    def _start(self, machine: Path, files: Files) -> CheckRun:
+        return start_checks(self.analysis(machine), files)
+
+    def _check(self, path: Path, files: Files) -> list[Finding] | None:
+        source = files.derived(text_at, path)
+        if isinstance(source, Unreadable) and source.missing:
+            return None
+        if path.parts[-2:] == SETTINGS.parts:
+            return [*filter(None, [settings_for(path.parent.parent, files).fault])]
+        if machine := machine_path(path):
+            return self._check_checks_file(path, machine)
+        configs = self.configs(path)
+        is_listed = self.is_listed(path)
+        in_project = files.derived(self._project, configs) if is_listed or path in configs else None
+        if not (is_listed or self._claims_to_be_machine(path)):
+            return in_project
+        if checks := next(self._partner(path), None):
+            files.read(checks)  # A broken gate is marked in the machine.
+        return [*(in_project or ()), *self.analysis(path).findings]
+
+    def _check_checks_file(self, path: Path, machine: Path) -> list[Finding]:
+        alone = without_machine(path, self.files) if path.is_absolute() else None
+        if path.is_absolute() and not alone:
+            self.analysis(machine)  # Its run starts anew when that changes.
+            return []
+        file = self.checks_file(path)
+        return [*filter(None, [alone]), *(file.errors if file else ())]
+
+    def _neighbours(self, configs: tuple[Path, ...], files: Files) -> Neighbours:
+        return Neighbours(configs, files, self.analysis)
+
+    def _project(self, configs: tuple[Path, ...], files: Files) -> list[Finding]:
+        return files.derived(self._neighbours, configs).findings()
+
+
+def _configs(path: Path, files: Files) -> tuple[Path, ...]:
+    return tuple(configs_about(path, files))
+
+
+def _listed(configs: tuple[Path, ...], files: Files) -> set[Path]:
+    return set(listed_files([read_config(path, files) for path in configs]))
+
+
+def _unsaved_checks(path: Path, files: Files) -> ChecksFile | None:
+    return None if isinstance(source := files.derived(text_at, path), Unreadable) else ChecksFile(source)
