@@ -58,7 +58,7 @@ def analyse(source: Source, files: Files | None, earlier: Document | None = None
         findings = as_one_mistake(source, findings, lambda mended: _analyse(parse(mended), files)[0].findings)
     if document.problems:  # No edit is safe in a file whose structure is a guess.
         findings = list(map(with_suggestions_only, findings))
-    findings, silence = silenced(document, findings, files, sure=is_whole)
+    findings, silence = silenced(document, findings, files, sure=is_whole and analysis.ok)
     return Analysis(document, findings, machine, silence)
 
 
@@ -71,7 +71,8 @@ def _analyse(document: Document, files: Files | None) -> tuple[Analysis, bool]:
         empty = Finding.of("error", MALFORMED_MACHINE, message, Location(source))
         return Analysis(document, findings or [empty]), False
     machine = build_machine(root, Folder(files, source.path.parent) if files else None)
-    findings += [*shape_errors, *check_meaning(machine), *check_lints(machine), *check_listed(machine)]
+    findings += [*shape_errors, *check_meaning(machine)]
+    findings += [*check_lints(machine, Analysis(document, findings).ok), *check_listed(machine)]
     return Analysis(document, findings, machine), not document.problems and not shape_errors
 
 

@@ -30,6 +30,14 @@ def example(states: str, meta: str = "") -> dict[str, str]:
     return {MACHINE_FILE: "\n".join(lines)}
 
 
+def guarded(run: str, meta: str = "") -> dict[str, str]:
+    """A whole machine with one command guard."""
+    guard = f"type: command\nparams:\n  run: {run}".replace("\n", "\n" + " " * 10)
+    return example(
+        f"WORK:\n  on:\n    done:\n      - target: DONE\n        guard:\n          {guard}\n      - WORK", meta
+    )
+
+
 def _block(text: str) -> str:
     lines = text.strip("\n").rstrip().split("\n")
     margin = len(lines[0]) - len(lines[0].lstrip())

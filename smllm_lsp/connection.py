@@ -40,7 +40,9 @@ def lenient_converter() -> Converter:
     def as_list(items: list[object] | None, kind: object) -> list[object]:
         return [converter.structure(item, get_args(kind)[0]) for item in items or ()]
 
-    converter.register_structure_hook_func(lambda kind: isinstance(kind, type) and issubclass(kind, Enum), as_enum)
+    for kind in vars(lsp).values():
+        if isinstance(kind, type) and issubclass(kind, Enum):
+            converter.register_structure_hook(kind, as_enum)
     converter.register_structure_hook_func(lambda kind: getattr(kind, "__origin__", None) is Sequence, as_list)
     return converter
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from smllm_core.report.keys import keys_page
 from smllm_core.report.manual import explanation
 from smllm_core.rules.catalogue import RULES
 from smllm_core.shape.json_schema import checks_schema, config_schema, machine_schema
@@ -26,6 +27,7 @@ def rules_page():
 
 GENERATED = {
     "docs/rules.md": rules_page,
+    "docs/machine.md": lambda: f"<!-- Generated from smllm_core/shape by `make generate`. -->\n{keys_page()}",
     "schemas/machine.schema.json": machine_schema,
     "schemas/checks.schema.json": checks_schema,
     "schemas/config.schema.json": config_schema,

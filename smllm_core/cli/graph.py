@@ -1,9 +1,10 @@
-"""`graph`: machines' states and transitions as text, JSON or a Mermaid diagram."""
+"""`graph`: machines' states and transitions as text, JSON, a Mermaid diagram or a page."""
 
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from smllm_core.analysis import Analysis
 from smllm_core.cli.arguments import STDIN, named_config
 from smllm_core.cli.running import machine_named, simulator_command
 from smllm_core.cli.streams import show, show_json
@@ -15,6 +16,7 @@ from smllm_core.model.words import is_name
 from smllm_core.project.check import load_project
 from smllm_core.project.discovery import PROJECT_CONFIG, NoConfig, configs_in_use
 from smllm_core.project.layers import Project
+from smllm_core.report.graph_json import graph_json
 from smllm_core.report.graph_text import graph_text
 from smllm_core.report.mermaid import mermaid
 from smllm_core.usage import UsageError
@@ -23,6 +25,7 @@ from smllm_core.wording import listed, quoted
 EXAMPLES = [
     ("graph", "list the states and transitions of the project's machines"),
     ("graph fix.smllm.yaml --format mermaid > fix.mmd", "draw one machine"),
+    ("graph fix.smllm.yaml --format markdown > fix.md", "write its page"),
 ]
 
 
@@ -31,19 +34,29 @@ def configure(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s [OPTION ...] [PATH | ID]"
     what = "a machine (- for standard input), a .toml config, a project's folder, or a configured machine's id"
     add("target", nargs="?", metavar="PATH", help=what)
-    add("--format", choices=("text", "json", "mermaid"), help="the graph's form (default: text)")
+    add("--format", choices=("text", "json", "mermaid", "markdown"), help="the graph's form (default: text)")
     add("--json", dest="format", action="store_const", const="json", help="the same as --format json")
     add("--mermaid", dest="format", action="store_const", const="mermaid", help="the same as --format mermaid")
 
 
 @simulator_command
 def run(options: Namespace) -> int:
-    diagrams = [diagram(machine) for machine in _machines(options.target, named_config(options))]
+    machines = _machines(options.target, named_config(options))
     if options.format == "json":
-        show_json({"machines": [one.as_json() for one in diagrams]})
+        show_json({"machines": [graph_json(machine) for machine in machines]})
+    elif options.format == "markdown":
+        show("\n\n".join(map(_page, machines)))
     else:
+        diagrams = [diagram(machine) for machine in machines]
         show(mermaid(diagrams) if options.format == "mermaid" else graph_text(diagrams))
     return 0
+
+
+def _page(machine: Machine) -> str:
+    from smllm_core.checks.run import start_checks
+    from smllm_core.report.page import page
+
+    return page(machine, start_checks(Analysis(machine.at.document, [], machine), Files()).finish())
 
 
 def _machines(target: str | None, config: Path | None) -> list[Machine]:

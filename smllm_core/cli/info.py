@@ -1,8 +1,9 @@
-"""`info`: the JSON Schemas, and the rules."""
+"""`info`: the rules, the keys of a machine file, and the JSON Schemas."""
 
 import sys
 from argparse import ArgumentParser, Namespace
 
+from smllm_core.report.keys import keys_page
 from smllm_core.report.manual import explanation
 from smllm_core.rules.catalogue import RULES, find_rule, no_such_rule
 from smllm_core.shape.json_schema import checks_schema, config_schema, machine_schema
@@ -12,6 +13,7 @@ from smllm_core.wording import quoted
 EXAMPLES = [
     ("info rules", "list the rules"),
     ("info rules AGT-5", "explain one, by its code or its name"),
+    ("info keys", "describe every key of a machine file"),
     ("info schema > machine.schema.json", "save the JSON Schema of a machine file"),
     ("info schema config", "print the JSON Schema of config.toml"),
 ]
@@ -20,8 +22,8 @@ _SCHEMAS = {"machine": machine_schema, "checks": checks_schema, "config": config
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s rules [CODE]\n       %(prog)s schema [machine|checks|config]"
-    parser.add_argument("topic", choices=("rules", "schema"), help="what to show")
+    parser.usage = "%(prog)s rules [CODE]\n       %(prog)s keys\n       %(prog)s schema [machine|checks|config]"
+    parser.add_argument("topic", choices=("rules", "keys", "schema"), help="what to show")
     parser.add_argument("name", nargs="?", metavar="NAME", help="which rule, or which schema (default: machine)")
 
 
@@ -30,6 +32,10 @@ def run(options: Namespace) -> int:
         if not (schema := _SCHEMAS.get(options.name or "machine")):
             raise UsageError(f"there is no schema {quoted(options.name)}; give `machine`, `checks` or `config`")
         print(schema(), end="")
+    elif options.topic == "keys":
+        if options.name:
+            raise UsageError(f"`info keys` takes no name; drop {quoted(options.name)}")
+        _print_markdown(keys_page())
     elif options.name is None:
         _list_rules()
     elif rule := find_rule(options.name):

@@ -25,9 +25,11 @@ from smllm_core.wording import Speller, listed, quoted
 COMMANDS = {
     "validate": "Check machines and configs as the smllm runtime does",
     "test": "Prove machines' gates, and play their scenarios",
-    "info": "Print the machine's JSON Schema, or explain the rules",
+    "diff": "Say what a change to machines means",
+    "info": "Explain the rules and the keys, or print a JSON Schema",
     "simulate": "Try a machine, and see what the agent would read",
     "graph": "Print machines' states and transitions, or draw them",
+    "rename": "Rename a state, an event or a param",
     "fire": "Fire an event in a saved session, with real commands",
     "session": "Show a saved session, or its audit",
 }

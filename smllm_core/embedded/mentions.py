@@ -18,6 +18,14 @@ _FIRST = (
     rf"(?P<the>(?:the|an?){_GAP}(?!or\b))?(?P<event>event{_GAP}(?=\S))?{_NAME}"
 )
 _NEXT = rf"(?P<comma>,)?(?:{_GAP}?(?P<slash>[/|]){_GAP}?|{_GAP}(?P<or>n?or{_GAP})?){_NAME}"
+_ONE_OF = rf"[*_]{{0,3}}{_GAP}(?:exactly )?one of(?: (?:these|the following))?(?: events)?(?::|(?<=of)(?= (?!the)))"
+_HEADS_A_LIST = rf"(?:{_ONE_OF}|[*_]{{0,3}}:)[*_]{{0,3}}(?=[ \t]*\r?\n)"
+_ITEM = rf"(?:[ \t]*\r?\n){{1,2}}[ \t]*(?:[-*+]|\d+[.)])[ \t]+(?:{_NAME})?"
+_ITEM_ENDS = r"[ \t]*+(?:[:,(\r\n\u2013\u2014]|- |$|(?:if|when|with|once)\b)"
+_REST_OF_ITEM = r"[^\r\n]*+(?:\r?\n[ \t]++(?![-*+] |\d+[.)] )[^\r\n]*+)*+"
+# As in "fire approve if it is good, or reject if not".
+_IF = r"(?:only )?(?:if|when|once|unless)\b"
+_OTHER_CASE = rf"(?:[,;]{_GAP}(?:(?:or|and){_GAP})?|{_GAP}or{_GAP})(?P<else>(?:else|otherwise),?{_GAP})?{_NAME}"
 _EVENT_FOLLOWS = rf"{_GAP}event\b"
 # After these, a bare word is a name. In "fire done or ask the user" it is a verb.
 _NAME_ENDS = (
@@ -54,29 +62,38 @@ class Mention(NamedTuple):
     lead_in: str
     """The words of its clause before the verb, in lower case."""
     sentence: str
+    may_be_verb: bool
+    """As `retry` in "fire done if it works, or retry if not"."""
+    stands_alone: bool
+    """No article comes before it, and no noun or object after it."""
 
 
 def fired_names(text: str) -> Iterator[str]:
     """Each word that may be a mention: a quick look, for those who need only a few in full."""
-    return (text[start:end] for verb in _verbs(text) for start, end in _names(text, verb.end()))
+    return (text[start:end] for verb in _verbs(text) for start, end, _ in _named(text, verb.end()))
 
 
 def mentions(text: str) -> Iterator[Mention]:
     for verb in _verbs(text):
-        names = list(_names(text, verb.end()))
+        names = list(_named(text, verb.end()))
         if not names:
             continue
         before = re.split(_SENTENCE_END, text[max(verb.start() - _CONTEXT, 0) : verb.start()])[-1]
         words = re.sub(r"\s+", " ", re.sub(r"[*_`>]", "", before.lower()))
         clause = re.split(_CLAUSE_END, words)[-1]
-        start, end = names[0]
+        start, end, _ = names[0]
         if text[start - 1] not in _MARKS and text[start + 1 : end].islower() and _is_noun(verb[0], clause):
             continue
         sentence = before + re.split(_SENTENCE_END, text[verb.start() : verb.start() + _CONTEXT])[0]
         negated = _is_negated(words, clause)
         by_host = re.search(_HOST_FIRES if verb[0] == "fire" else r"\bhost\b", words) is not None
-        for start, end in names:
-            yield Mention(text[start:end], start, end, negated, by_host, verb[0], clause, sentence)
+        has_article = re.match(r"\W*(?:the|an?)\s", text[verb.end() : verb.end() + 10]) is not None
+        for start, end, may_be_verb in names:
+            ends = re.compile(rf"[{_MARKS}_]*+(?:{_NAME_ENDS}|{_ITEM_ENDS})").match(text, end)
+            stands_alone = ends is not None and not has_article
+            yield Mention(
+                text[start:end], start, end, negated, by_host, verb[0], clause, sentence, may_be_verb, stands_alone
+            )
 
 
 def _verbs(text: str) -> Iterator[re.Match[str]]:
@@ -86,6 +103,39 @@ def _verbs(text: str) -> Iterator[re.Match[str]]:
         before = text[max(verb.start() - 2, 0) : verb.start()].removesuffix("_")
         if not (before[-1:].isalnum() or before.endswith("-")):
             yield verb
+
+
+def _named(text: str, at: int) -> Iterator[tuple[int, int, bool]]:
+    """Each name after a verb that ends here, and whether it may be a verb itself."""
+    if text.startswith((":", "*", "_", " one of", " exactly one"), at):
+        if heading := re.compile(_HEADS_A_LIST).match(text, at):
+            yield from _items(text, heading.end())
+            return
+        at = one_of.end() if (one_of := re.compile(_ONE_OF).match(text, at)) else at
+    end = None
+    for start, end in _names(text, at):
+        yield start, end, False
+    if end and not text.startswith(".", end):
+        yield from _other_cases(text, end)
+
+
+def _items(text: str, at: int) -> Iterator[tuple[int, int, bool]]:
+    while item := re.compile(_ITEM).match(text, at):
+        if item["name"] and (item["mark"] or re.compile(_ITEM_ENDS).match(text, item.end())):
+            yield *_span(item), False
+        rest = re.compile(_REST_OF_ITEM).match(text, item.end())
+        at = rest.end() if rest else item.end()
+
+
+def _other_cases(text: str, at: int) -> Iterator[tuple[int, int, bool]]:
+    rest = text[at : at + _CONTEXT]
+    if not re.match(rf"[{_MARKS}_]*+(?: with [^.,;]*?)?{_GAP}{_IF}", rest):
+        return
+    end = at + len(re.split(r"[.!?]\s|\n\s*\n|(?i:\bfire\b)", rest)[0])
+    for found in re.compile(_OTHER_CASE).finditer(text, at, end + 1):
+        has_case = re.compile(rf"(?: with [^.,;]*?)?{_GAP}(?:{_IF}|otherwise\b)").match(text, found.end(), end + 20)
+        if has_case or (found["else"] and re.compile(_NAME_ENDS).match(text, found.end())):
+            yield *_span(found), not found["mark"] and found["name"].isalpha() and found["name"].islower()
 
 
 def _names(text: str, at: int) -> Iterator[tuple[int, int]]:

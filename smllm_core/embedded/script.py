@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from smllm_core.derived import Derives
 
 _LONGEST_HEAD = 200
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)\+?=")
@@ -25,6 +27,8 @@ class Expansion:
     def __init__(self, name: str, start: int, opened_at: int, closed_at: int, quoted: bool, operator: str = "") -> None:
         self.name, self.start, self.opened_at = name, start, opened_at
         self.closed_at, self.quoted = closed_at, quoted
+        self.is_foreign = False
+        """Whether it is in a script for some other shell than `sh`."""
         self.operator = operator
         """Without a colon: `-` in `${X:-y}`, and `#` in `${X#y}`; `length` in `${#X}`."""
 
@@ -66,6 +70,14 @@ class Call(NamedTuple):
         return [word for word in command[1:] if not (declares and _ASSIGNMENT.match(word.head))]
 
     @property
+    def heads(self) -> list[str]:
+        return [word.head for word in self.command]
+
+    @property
+    def program(self) -> str:
+        return command[0].head if (command := self.command) else ""
+
+    @property
     def code(self) -> list[Word]:
         """The words that `eval` or `sh -c` runs as a script."""
         command = self.command
@@ -81,12 +93,33 @@ class Call(NamedTuple):
             yield word.head.strip("\"'").partition("=")[0].removesuffix("+")
 
 
-class Script:
+class Operator(NamedTuple):
+    """Also a redirection, and the end of a line."""
+
+    head: str
+    start: int
+    end: int
+
+
+Token = Word | Operator
+
+
+class Region(NamedTuple):
+    """The tokens of a script, or of one that stands in it."""
+
+    tokens: list[Token]
+    kind: Literal["top", "$(", "`", "sh", "other shell"]
+
+
+class Script(Derives):
     def __init__(self, text: str) -> None:
         self.text = text
         self.expansions: list[Expansion] = []
         """In order, with those of a script in single quotes that `eval` or `sh -c` runs."""
         self.calls: list[Call] = []
+        self.regions: list[Region] = []
+        """The outermost first."""
+        self.comments: list[int] = []
         self.unclosed: Opener | None = None
 
     def assigned(self) -> set[str]:

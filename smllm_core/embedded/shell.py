@@ -1,9 +1,10 @@
-"""A scanner for `sh` scripts. It knows quotes, comments, here-documents and expansions, and little other grammar."""
+"""A scanner for `sh` scripts. It finds tokens, comments, here-documents and expansions; `grammar` makes the tree."""
 
 import re
 from functools import lru_cache
+from typing import Literal
 
-from smllm_core.embedded.script import Call, Expansion, Opener, Script, Word
+from smllm_core.embedded.script import Call, Expansion, Opener, Operator, Region, Script, Word
 
 _DEEPEST_REGION = 8
 _SHORT_SCRIPT = 1000
@@ -12,7 +13,7 @@ _CLOSERS = {"$(": ")", "${": "}", '"': '"'}
 
 _DOLLAR = r"\$(?:\(\(?|\{|[A-Za-z_][A-Za-z0-9_]*|\$)?"
 _IN_TEXT = re.compile(rf"""\\.?|{_DOLLAR}|[^\\$`"'(){{}}]+|.""", re.S)
-_IN_CODE = re.compile(rf"""\\.?|{_DOLLAR}|<<[-<]?|[<>][&|>]?|[ \t]+|[^\\$`"'()<>;&| \t\n]+|.""", re.S)
+_IN_CODE = re.compile(rf"""\\.?|{_DOLLAR}|<<[-<]?|[<>][&|>]?|&&|\|\||;;|[ \t]+|[^\\$`"'()<>;&| \t\n]+|.""", re.S)
 _BRACED = re.compile(r"(#?)([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*?$!#-]|)(:?[-=?+]|[#%]|)")
 _QUOTE_ENDS = {
     "'": re.compile(r"[^']*+'"),
@@ -36,13 +37,22 @@ def scan(text: str) -> Script:
 
 def _scan(text: str) -> Script:
     script = Script(text)
-    script.unclosed = _Scanner(script, 0, len(text), 0).run(_Code())
+    script.unclosed = _Scanner(script, 0, len(text), 0).run(_Code("top"))
     for call in list(script.calls):
         for word in call.code:
             if text.startswith("'", word.start) and text.find("'", word.start + 1) == word.end - 1:
-                _Scanner(script, word.start + 1, word.end - 1, 0).run(_Code())
+                _scan_inner(script, word, is_foreign=call.program not in ("sh", "/bin/sh", "eval"))
     script.expansions.sort(key=lambda expansion: expansion.start)
     return script
+
+
+def _scan_inner(script: Script, word: Word, is_foreign: bool) -> None:
+    regions, expansions = len(script.regions), len(script.expansions)
+    _Scanner(script, word.start + 1, word.end - 1, 0).run(_Code("sh"))
+    kind: Literal["sh", "other shell"] = "other shell" if is_foreign else "sh"
+    script.regions[regions:] = [Region(region.tokens, kind) for region in script.regions[regions:]]
+    for expansion in script.expansions[expansions:]:
+        expansion.is_foreign = is_foreign
 
 
 # A result takes a hundred times the memory of its text.
@@ -52,8 +62,8 @@ _scan_short, _scan_long = lru_cache(maxsize=1024)(_scan), lru_cache(maxsize=1)(_
 class _Code:
     """Commands: a whole region, or what a `$(` holds."""
 
-    def __init__(self, opener: Opener | None = None) -> None:
-        self.opener = opener
+    def __init__(self, kind: Literal["top", "$(", "`", "sh"], opener: Opener | None = None) -> None:
+        self.region, self.opener = Region([], kind), opener
         self.words: list[Word] = []
         self.word: Word | None = None
         self.redirection = ""
@@ -89,7 +99,7 @@ class _Scanner:
         """The first opener that looks wrongly paired. If something stays open at the end, this is the likely cause."""
 
     def run(self, outermost: _Code | _Text) -> Opener | None:
-        self.stack.append(outermost)
+        self._push(outermost)
         while True:
             frame = self.stack[-1]
             found = (_IN_CODE if isinstance(frame, _Code) else _IN_TEXT).match(self.text, self.at, self.end)
@@ -106,11 +116,19 @@ class _Scanner:
         unclosed = self.unclosed or self.stack[-1].opener
         return unclosed and (self.suspect or unclosed)
 
+    def _push(self, frame: _Code | _Text) -> None:
+        self.stack.append(frame)
+        if isinstance(frame, _Code):
+            self.script.regions.append(frame.region)
+
     def _in_code(self, code: _Code, token: str, start: int) -> None:
         if token[0] in " \t\n;&|()<>":
             self._end_word(code, start)
             self._operator(code, token)
+            if token[0] not in " \t" and self.stack[-1] is code:
+                code.region.tokens.append(Operator(token, start, start + len(token)))
         elif token[0] == "#" and not code.word:
+            self.script.comments.append(start)
             line_end = self.text.find("\n", start, self.end)
             self.at = self.end if line_end < 0 else line_end
         elif token != "\\\n":
@@ -143,7 +161,7 @@ class _Scanner:
                 self.suspect = self.suspect or self.stack[-1].opener  # as in `"$(date"`
             self.stack.append(_Text(Opener(token, start), word, quoted=True))
         elif token == "$(":
-            self.stack.append(_Code(Opener(token, start)))
+            self._push(_Code("$(", Opener(token, start)))
         elif token == "$((":
             self.stack.append(_Text(Opener("$(", start), None, quoted=True, parentheses=2))
         elif token == "${":
@@ -152,7 +170,9 @@ class _Scanner:
             if self._skip_quote(Opener(token, start)):
                 # In here a backslash may or may not escape a quote, so nothing is sure of quoting after one.
                 escapes = self.text.find("\\", start, self.at) >= 0
-                unclosed = self._region(start + 1, self.at - 1, _Text(None, None, quoted=True) if escapes else _Code())
+                unclosed = self._region(
+                    start + 1, self.at - 1, _Text(None, None, quoted=True) if escapes else _Code("`")
+                )
                 self.unclosed = self.unclosed or (None if escapes else unclosed)
         elif token[0] == "$" and token not in ("$", "$$"):
             self._add(Expansion(token[1:], start + 1, start, self.at, quoted), word)
@@ -214,11 +234,12 @@ class _Scanner:
             return
         word.end = end
         redirection, code.redirection = code.redirection, ""
+        if not redirection and self.text.startswith(("<", ">"), end) and word.head.isdigit():
+            return
+        code.region.tokens.append(word)
         if redirection in ("<<", "<<-"):
             code.here_documents.append((redirection, word.head))
-        elif redirection or (self.text.startswith(("<", ">"), end) and word.head.isdigit()):
-            return
-        elif code.words or word.head not in _LEAD_INS:
+        elif not redirection and (code.words or word.head not in _LEAD_INS):
             code.words.append(word)
             if len(code.words) == 3 and code.words[0].head == "case" and word.head == "in":
                 code.groups.append("case")

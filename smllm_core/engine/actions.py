@@ -1,11 +1,12 @@
 """Which actions run when, and what commands and guards are called."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from smllm_core.engine.world import UNKNOWN
 from smllm_core.model.machine import Machine, implied_prompt_name
 from smllm_core.model.parts import Action, Command, Guard, Prompt, State, Transition, Visits
+from smllm_core.model.prompts import prompt_texts
 
 
 class ImpliedPrompt(NamedTuple):
@@ -61,6 +62,15 @@ def prompt_file(prompt: Prompt | ImpliedPrompt) -> str | None:
     if isinstance(prompt, ImpliedPrompt):
         return prompt.file
     return prompt.file.value if prompt.file else None
+
+
+def prompts_in(machine: Machine, state: State, actions: Iterable[object]) -> Iterator[str]:
+    """The words of those of a state's actions that are prompts."""
+    for action in actions:
+        if isinstance(action, Prompt):
+            yield from (prompt.text for prompt in prompt_texts(machine, [action]))
+        elif isinstance(action, ImpliedPrompt) and (file := machine.implied_prompt(state)):
+            yield file.text
 
 
 def run_text(command: Command) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from smllm_core.engine.actions import run_text
+from smllm_core.engine.ahead import commands_ahead
 from smllm_core.engine.moments import Ended
 from smllm_core.engine.offers import Offer, OfferedParam, offers
 from smllm_core.engine.reply import Response
@@ -14,7 +15,7 @@ from smllm_core.engine.session import Session
 from smllm_core.engine.step import fire
 from smllm_core.engine.world import SIMULATED_SESSION, DryRun, World, alone, machine_id
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import text_of
+from smllm_core.model.parts import Command, text_of
 
 
 class Turn(NamedTuple):
@@ -49,6 +50,12 @@ class Walk(NamedTuple):
         if entry_points:
             params.append(OfferedParam("state", False, "An entry point to start at.", entry_points))
         return offer._replace(params=params)
+
+    def guards_ahead(self, event: str) -> list[Command]:
+        return [command for command in commands_ahead(self.machine, self.session, event) if command.is_guard]
+
+    def actions_ahead(self, event: str) -> list[Command]:
+        return [command for command in commands_ahead(self.machine, self.session, event) if not command.is_guard]
 
     def command(self, file: str, *options: str) -> str:
         """The command line that replays the walk. It leaves refused steps out, as they changed nothing."""

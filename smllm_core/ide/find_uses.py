@@ -114,7 +114,11 @@ def _fired(
     is_obeyed = any(name in machine.states and not machine.states[name].final for name in readers)
     for mention in mentions(text):
         is_order = is_obeyed and not (mention.negated or mention.by_host)
-        if mention.name in handlers and (is_order or not readers.isdisjoint(handlers[mention.name])):
+        if (
+            mention.name in handlers
+            and not mention.may_be_verb
+            and (is_order or not readers.isdisjoint(handlers[mention.name]))
+        ):
             yield Name("event", mention.name), Span(mention.start, mention.end)
 
 

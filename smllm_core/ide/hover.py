@@ -5,12 +5,12 @@ from typing import Any
 from smllm_core.checks.matching import CommandTexts
 from smllm_core.embedded.shell import scan
 from smllm_core.ide import previews
-from smllm_core.ide.markup import Markup, first_lines
 from smllm_core.ide.names import name_index
 from smllm_core.ide.uses import Name, event_above, name_in_key, name_in_value
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State
 from smllm_core.model.variables import Variables
+from smllm_core.report.markup import Markup, first_lines
 from smllm_core.shape.place import Place
 from smllm_core.shape.shapes import OneOf, Record, Text
 from smllm_core.syntax.source import LINE_END, Source, Span

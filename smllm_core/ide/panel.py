@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from smllm_core.analysis import Analysis
 from smllm_core.engine.actions import run_text
-from smllm_core.engine.ahead import commands_ahead
 from smllm_core.engine.moments import Arrived, Ended
 from smllm_core.engine.offers import Offer, OfferedParam
 from smllm_core.engine.walk import Turn, Walk
@@ -103,15 +102,14 @@ def _hop(turn: Turn) -> Json | None:
 
 
 def _offer(played: Walk, offer: Offer) -> Json:
-    commands = commands_ahead(played.machine, played.session, offer.event)
     return {
         "event": offer.event,
         "description": offer.description,
         "host": offer.host,
         "builtIn": offer.event in BUILT_IN_EVENTS,
         "params": [_param(param) for param in offer.params],
-        "guards": [_command(command) for command in commands if command.is_guard],
-        "actions": [_command(command) for command in commands if not command.is_guard],
+        "guards": [_command(command) for command in played.guards_ahead(offer.event)],
+        "actions": [_command(command) for command in played.actions_ahead(offer.event)],
     }
 
 

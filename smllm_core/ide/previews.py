@@ -11,9 +11,9 @@ from smllm_core.explore.budget import Budget
 from smllm_core.explore.counts import count_guards
 from smllm_core.explore.facts import Facts, Mark
 from smllm_core.explore.search import NoWay, find_way
-from smllm_core.ide.markup import Markup, first_lines
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State, Transition
+from smllm_core.report.markup import Markup, first_lines
 from smllm_core.syntax.source import LINE_END
 
 _SEARCH_LIMIT = 20_000

@@ -157,7 +157,7 @@ class Workspace:
 
     def _check(self, path: Path, files: Files) -> list[Finding] | None:
         source = files.derived(text_at, path)
-        if isinstance(source, Unreadable) and source.missing:
+        if isinstance(source, Unreadable) and path not in self._open:
             return None
         if path.parts[-2:] == SETTINGS.parts:
             return [*filter(None, [settings_for(path.parent.parent, files).fault])]

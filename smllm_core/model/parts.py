@@ -5,11 +5,14 @@ An optional field is None when it is absent, and also when it could not be read:
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from smllm_core.shape.place import Place
+from smllm_core.syntax.source import Span
+from smllm_core.syntax.tree import Mapping
 
 if TYPE_CHECKING:
     from smllm_core.embedded.comparisons import Comparison
@@ -119,6 +122,17 @@ class Transition:
     @property
     def sets_ref(self) -> bool:
         return SetRef in map(type, self.actions)
+
+    @property
+    def commented_target(self) -> Span | None:
+        """XState's `#DONE` after `target:`, which YAML takes for a comment."""
+        entry = self.at.node.entries.get("target") if not self.target and isinstance(self.at.node, Mapping) else None
+        if not entry or entry.value.start < entry.value.end:
+            return None
+        found = re.compile(r"[ \t]+(#[\w.-]+)(?=[ \t]*(?:[\r\n#,}]|$))").match(
+            self.at.document.source.text, entry.value.end
+        )
+        return Span(*found.span(1)) if found else None
 
     @property
     def target_unsure(self) -> bool:

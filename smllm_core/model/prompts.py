@@ -24,6 +24,13 @@ def own_prompts(machine: Machine, state: State) -> Iterator[PromptText]:
         yield PromptText(implied.text, state.at, implied)
 
 
+def all_prompts(machine: Machine) -> Iterator[PromptText]:
+    yield from prompt_texts(machine, machine.actions)
+    for state in machine.states.values():
+        if implied := machine.implied_prompt(state):
+            yield PromptText(implied.text, state.at, implied)
+
+
 def prompt_texts(machine: Machine, actions: list[Action]) -> Iterator[PromptText]:
     for action in actions:
         if isinstance(action, Prompt):

@@ -8,6 +8,7 @@ CHECKS_ENDING = ".smllm-checks.yaml"
 
 BUILT_IN_EVENTS = ("enter", "resume", "pause", "unmatched", "yield", "listPaused")
 ENTER_PARAMS = ("stateMachine", "state")
+DEFAULT_TIMEOUT = 60
 MOST_ALWAYS = 32
 """How many `always` transitions one step may take."""
 NAME_CHARACTERS = "letters A-Z and a-z, digits, `_` and `-`"

@@ -1,6 +1,8 @@
 """The instances and ref markers that the runtime has saved. We only ever read them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +49,8 @@ class _Damaged(Exception):
 
 
 def check_saved(used: InUse, files: Files) -> Iterator[Finding]:
-    folder, states = used.state_dir / used.id.replace("_", "%5F"), Speller(used.machine.states)
-    for path in (path for shelf in _SHELVES for path in _inside(folder / shelf, files) if path.suffix == ".json"):
+    folder, states = _folder(used.state_dir, used.id), Speller(used.machine.states)
+    for path in _instance_files(folder, files):
         try:
             source, instance = _read_object(path, files)
             _check_keys(source, instance, _INSTANCE | {key: kind for key, kind in _OPTIONAL.items() if key in instance})
@@ -63,6 +65,23 @@ def check_saved(used: InUse, files: Files) -> Iterator[Finding]:
             _check_keys(source, marker, dict.fromkeys(marker, _STRING))
         except _Damaged as damage:
             yield damage.finding("ref marker")
+
+
+def saved_states(state_dir: Path, id: str, files: Files) -> Counter[str]:
+    """How many of a machine's instances are saved in each state."""
+    found = Counter[str]()
+    for path in _instance_files(_folder(state_dir, id), files):
+        with suppress(_Damaged):
+            found[str(_read_object(path, files)[1].get("state"))] += 1
+    return found
+
+
+def _folder(state_dir: Path, id: str) -> Path:
+    return state_dir / id.replace("_", "%5F")
+
+
+def _instance_files(folder: Path, files: Files) -> Iterator[Path]:
+    return (path for shelf in _SHELVES for path in _inside(folder / shelf, files) if path.suffix == ".json")
 
 
 def _inside(folder: Path, files: Files) -> list[Path]:

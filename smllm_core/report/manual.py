@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from smllm_core.rule import Example, Rule
 
-_LANGUAGES = {".yaml": "yaml", ".toml": "toml", ".json": "json", ".md": "markdown"}
+_LANGUAGES = {".yaml": "yaml", ".toml": "toml", ".json": "json", ".md": "markdown", ".sh": "sh"}
 
 
 def explanation(rule: Rule) -> str:

@@ -32,6 +32,8 @@ def _machine(diagram: Diagram, prefix: str) -> Iterator[str]:
         node = nodes[state.name]
         if state.name == diagram.initial:
             yield f"{prefix}start --> {node}"
+        elif state.entry_point:
+            yield f'{prefix}start -->|"entry point"| {node}'
         if state.fallback:
             yield f'{prefix}any(["any state"]) -->|"unmatched"| {node}'
         loops = [edge for edge in edges if edge.target in (None, state.name)]

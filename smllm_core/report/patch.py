@@ -39,6 +39,12 @@ def unified_diff(name: str, before: Source, after: Source) -> Iterator[str]:
         yield from _marked(" ", old[at : old_lines.stop])
 
 
+def rename_header(old: str, new: str) -> str:
+    """Git's own form, which `patch` reads too."""
+    old, new = (header_name(name).rstrip("\t") for name in (old, new))
+    return f"diff --git {old} {new}\nsimilarity index 100%\nrename from {old}\nrename to {new}"
+
+
 def header_name(name: str) -> str:
     """As `patch` and git read it: in C's quotes when it is odd, and ended by a tab when it holds a space."""
     if name.isprintable() and not re.search(r'["\\]|^ | $', name):

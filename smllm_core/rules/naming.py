@@ -45,11 +45,14 @@ def no_such_state(machine: Machine, owner: Place[Any], rule: Rule, use: Text) ->
         return owner.error(rule, f"{problem}; put a comma between the names", use.token)
     meant = machine.state_speller.nearest(name)
     fixes = mends.write(use, meant)
-    if meant and meant not in machine.state_uses and is_state_name(name):  # The typo may be in the state's own name.
+    uses = len(machine.state_uses.get(name, ()))
+    is_slip_of_case = uses < 2 and name.lower() == (meant or "").lower()
+    if meant and meant not in machine.state_uses and is_state_name(name) and not is_slip_of_case:
+        # The typo may be in the state's own name.
         has_prompt = bool(
             machine.folder and implied_prompt_name(name) in machine.folder.files.names(machine.folder.path)
         )
-        is_misdeclared = is_likelier_right(name, meant, len(machine.state_uses.get(name, ())) + has_prompt, 1)
+        is_misdeclared = is_likelier_right(name, meant, uses + has_prompt, 1)
         fixes = in_order(is_misdeclared, mends.rename(machine.states[meant].at, name), fixes)
     if is_state_name(name):
         fixes += edits.suggestion(f"Add the state {quoted(name)}", edits.add_entry(machine.at, ["states", name], {}))

@@ -14,11 +14,10 @@ from typing import IO
 from smllm_core.engine.world import Launch, World
 from smllm_core.files import Files, Folder, Unreadable
 from smllm_core.model.parts import Command
-from smllm_core.model.words import WHITE_SPACE
+from smllm_core.model.words import DEFAULT_TIMEOUT, WHITE_SPACE
 from smllm_core.signals import ENDING_SIGNALS
 from smllm_core.syntax.source import Source
 
-_DEFAULT_SECONDS = 60
 _MOST_SECONDS = 4_000_000  # Windows counts a wait's milliseconds in 32 bits.
 _DRAIN_SECONDS = 0.5  # A child left in the background can hold the output open for ever.
 _KEPT_BYTES = 2**16
@@ -36,7 +35,7 @@ class RealRun(World):
         return Folder(Files(), folder.path).read_prompt(path)  # Anew, since a command may have just written it.
 
     def run(self, launch: Launch) -> str | None:
-        seconds = launch.command.timeout.value if launch.command.timeout else _DEFAULT_SECONDS
+        seconds = launch.command.timeout.value if launch.command.timeout else DEFAULT_TIMEOUT
         with ExitStack() as cleanup:
             try:
                 with _interrupts_deferred():

@@ -3,7 +3,7 @@
 from lsprotocol import types as lsp
 
 from smllm_core.ide import hover as hovering
-from smllm_core.ide.markup import Markup
+from smllm_core.report.markup import Markup
 from smllm_lsp.context import Context
 
 

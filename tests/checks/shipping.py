@@ -4,7 +4,7 @@ import json
 
 MACHINE, CHECKS = "ship.smllm.yaml", "ship.smllm-checks.yaml"
 SHIP = """\
-id: ship
+id: ship # smllm: ignore-file[bypassed-check, unchecked-action]
 initial: WORK
 meta: { smllm: 1 }
 states:

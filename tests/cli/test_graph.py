@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from changes.shipping_project import FILES
 from machine_text import FINAL, run
 from sandbox import CONFIG, listing, machine
 
@@ -56,6 +57,7 @@ def test_mermaid(sample):
         's0 -->|"note (stays)<br>again"| s0',
         's1 -.->|"always<br>if command #96;make#96;"| s2',
         's1 -.->|"always<br>otherwise"| s0',
+        'start -->|"entry point"| s2',
         'any(["any state"]) -->|"unmatched"| s2',
         's2 ==>|"ok (host)"| s3',
     ]
@@ -88,3 +90,34 @@ def test_a_machine_by_its_id_or_from_standard_input(sample):
     assert sample.run("graph k --mermaid").out == sample.run("graph k --format mermaid").out
     unknown = sample.run("graph x")
     assert (unknown.status, "give `m` or `k`, or a path" in unknown.err) == (2, True)
+
+
+def test_json_has_actions_and_params_and_the_page_has_facts_and_gates(box):
+    box.write(FILES)
+    work, review, *_ = json.loads(box.run("graph --json").out)["machines"][0]["states"]
+    assert work["entry"] == [{"type": "prompt", "file": "enter-WORK.md"}]
+    assert review["entry"] == [{"type": "command", "run": 'notify "${SMLLM_PARAM_NOTE:-}"'}]
+    assert review["transitions"][0]["params"][0] == {
+        "name": "by",
+        "type": "string",
+        "required": False,
+        "enum": ["lead", "owner"],
+    }
+    page = box.run("graph --format markdown").out
+    parts = [
+        "```mermaid",
+        "### `WORK`",
+        "Make the change.",
+        "Param note",
+        "If `pytest -q` passes",
+        "## Facts",
+        "`tested` **holds**",
+    ]
+    assert sorted(parts, key=page.index) == parts
+
+
+def test_the_reference_has_every_key_and_a_correct_example(box):
+    page = box.run("info keys").out
+    assert all(f"| `{key}` |" in page for key in ("atLeast", "timeoutSecs", "paramDescriptions", "src", "position"))
+    box.write({"m.smllm.yaml": re.search(r"(?s)```yaml\n(.*?)```", page)[1]})
+    assert box.run("validate m.smllm.yaml").out == "0 errors, 0 warnings, 0 info\n"

@@ -75,7 +75,7 @@ def test_nothing_of_ours_is_imported_before_the_hand_over():
     )
 
 
-@pytest.mark.parametrize("command", ["simulate", "test"])
+@pytest.mark.parametrize("command", ["simulate", "test", "diff", "rename"])
 def test_commands_that_the_runtime_lacks_stay_ours(box, on_path, command):
     on_path(RUNTIME)
     assert box.spawn(f"smllm {command} --help").out.startswith(f"usage: smllm {command}")

@@ -157,7 +157,7 @@ def test_a_schemas_pattern_loads_and_matches_as_in_the_crate():
 
 def test_a_count_after_a_repeat_means_what_it_does_in_the_crate():
     repeats = ["{2}", "{1,2}", "*", "+?", "{2}?"]
-    for start, first, second, end in product(["", "^", "(?=a)"], repeats, ["{2}", "{2}*", "{1,}{2}"], ["", "$", "b"]):
+    for start, first, second, end in product(["", "^", "(?=a)"], repeats, ["{2}", "{2}*", "{1,}"], ["", "$", "b"]):
         schema = {"pattern": f"{start}a{first}{second}{end}"}
         theirs, ours = oracle(schema), SchemaLoader(None).load(schema)
         assert isinstance(ours, Schema) == bool(theirs), schema

@@ -74,7 +74,7 @@ def test_an_unknown_rule_is_refused(box, word, said):
 
 def test_strict_lists_warnings_and_fails_on_them_but_not_on_info(box):
     box.write({"m.yaml": WARNED, "info.yaml": machine().replace("type: final", "")})
-    assert box.run("validate m.yaml") == (0, ONE_WARNING, "")
+    assert box.run("validate m.yaml") == (0, ONE_WARNING, "note: add `--warnings` to list the warning\n")
     assert box.run("validate m.yaml --strict")[:2] == (1, box.run("validate m.yaml --warnings").out)
     assert box.run("validate info.yaml --strict")[:2] == (0, "0 errors, 0 warnings, 1 info\n")
 

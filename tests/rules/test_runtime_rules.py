@@ -75,7 +75,7 @@ def chain(count, state):
 
 
 def test_a_long_chain_is_walked_without_recursion():
-    assert not check_text(chain(5000, "{{ always: S{next} }}")).findings
+    assert [found.rule for found in check_text(chain(5000, "{{ always: S{next} }}")).findings] == ["LINT-30"]
 
 
 def test_the_nearest_of_many_states_is_found():

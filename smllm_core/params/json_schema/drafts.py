@@ -18,7 +18,7 @@ _ONLY_2020 = {
     *("$defs", "dependentSchemas", "prefixItems", "unevaluatedItems", "unevaluatedProperties", "contentSchema"),
     *("$anchor", "$dynamicAnchor", "$dynamicRef", "dependentRequired", "minContains", "maxContains"),
 }
-_HOLD_SCHEMAS = {*_IN_BOTH, *_ONLY_07, *NAMED, *_LISTED, "unevaluatedItems", "unevaluatedProperties", "contentSchema"}
+APPLICATORS = {*_IN_BOTH, *_ONLY_07, *NAMED, *_LISTED, "unevaluatedItems", "unevaluatedProperties", "contentSchema"}
 
 
 class Draft(Enum):
@@ -36,7 +36,7 @@ class Draft(Enum):
 
     def subschemas(self, keyword: str, value: object) -> Iterator[tuple[Pointer, object]]:
         """What stands in a keyword's value where a schema should, each with the way there."""
-        if keyword not in _HOLD_SCHEMAS or self.ignores(keyword):
+        if keyword not in APPLICATORS or self.ignores(keyword):
             return
         if keyword in NAMED:
             for name, entry in value.items() if isinstance(value, dict) else ():

@@ -85,9 +85,9 @@ def in_rust_syntax(pattern: str) -> str:
 def _respell(pattern: str) -> _Respelt:
     written: list[str] = re.findall(_TOKEN, pattern)
     judged = _with_plain_counts(written)
-    # The runtime runs a simple pattern that starts with `^` by Rust's own rules.
+    # The runtime runs a simple pattern that starts with `^`, and stacks no range on a repeat, by Rust's own rules.
     is_simple = not any(map(_needs_backtracking, written)) and next(_faults(written), None) is None
-    tokens = written if pattern.startswith("^") and is_simple else judged
+    tokens = written if pattern.startswith("^") and is_simple and not re.search(r"[}*+?]\{\d*,", pattern) else judged
     first = next((i for i, t in enumerate(tokens) if _needs_backtracking(t)), len(tokens))
     multiline = bool(re.search(r"\(\?[A-Za-z]*m", pattern))
     pairs = [_spellings(token, index >= first, multiline) for index, token in enumerate(tokens)]

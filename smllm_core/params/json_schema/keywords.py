@@ -44,6 +44,8 @@ _TAKEN_BY = {
     "a map from addresses to `true` or `false`": "$vocabulary",
 }
 _TAKES = {keyword: words for words, keywords in _TAKEN_BY.items() for keyword in keywords.split()}
+KEYWORDS = _TAKES.keys()
+"""Those that are held to a meta-schema."""
 # The meta-schemas look at the text of only these keywords' strings.
 _TEXT_MATTERS = ("type", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor")
 

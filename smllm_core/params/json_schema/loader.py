@@ -12,7 +12,7 @@ from smllm_core.files import Folder
 from smllm_core.params.json_schema.faults import BadSchema, SchemaFault
 
 if TYPE_CHECKING:
-    from smllm_core.params.json_schema.documents import SchemaDocuments
+    from smllm_core.params.json_schema.documents import SchemaDocument, SchemaDocuments
     from smllm_core.params.json_schema.graph import Subschema, Subschemas
 
 __all__ = ["Schema", "SchemaFault", "SchemaLoader"]
@@ -23,6 +23,10 @@ _SECONDS = 3.0  # For checking one value, or making one up.
 class Schema:
     def __init__(self, documents: "SchemaDocuments", root: "Subschema", linked: "Subschemas") -> None:
         self._documents, self._root, self._linked = documents, root, linked
+
+    @property
+    def documents(self) -> list["SchemaDocument"]:
+        return self._documents.all
 
     def holds(self, text: str) -> bool:
         """Whether the agent would read this text in it."""

@@ -6,20 +6,33 @@ from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.rules.lints import (
     broken_shell,
+    bypassed_check,
     colliding_params,
     dropped_by_yaml,
+    guard_cannot_fail,
+    guard_cannot_pass,
+    ineffective_schema,
+    joined_lines,
+    long_always_chain,
+    misleading_description,
     misnamed_prompt_file,
     missing_cwd,
+    missing_script,
     misspelt_event,
     no_way_out,
+    not_posix,
+    placeholder_in_prompt,
     prompt_names_wrong_event,
+    repeated_on_return,
     shadowed_transition,
     shell_syntax_in_list,
     stuck_counter,
     unanchored_pattern,
+    unchecked_action,
     unlisted_machine,
     unportable_pattern,
     unsafe_variable,
+    unset_on_some_ways,
     unset_variable,
 )
 
@@ -39,14 +52,25 @@ _OF_THE_MACHINE = (
     unanchored_pattern,
     colliding_params,
     dropped_by_yaml,
+    guard_cannot_fail,
+    guard_cannot_pass,
+    not_posix,
+    joined_lines,
+    missing_script,
+    placeholder_in_prompt,
+    ineffective_schema,
+    misleading_description,
 )
+_OF_ITS_WAYS = (unset_on_some_ways, repeated_on_return, bypassed_check, unchecked_action, long_always_chain)
+LINT_RULES = tuple(lint.RULE for lint in (*_OF_THE_MACHINE, *_OF_ITS_WAYS, unlisted_machine))
 
-LINT_RULES = tuple(lint.RULE for lint in (*_OF_THE_MACHINE, unlisted_machine))
 
+def check_lints(machine: Machine, loads: bool) -> Iterator[Finding]:
+    """A mistake in an anchored value is reported there, and not again at each alias.
 
-def check_lints(machine: Machine) -> Iterator[Finding]:
-    """A mistake in an anchored value is reported there, and not again at each alias."""
-    findings = [finding for lint in _OF_THE_MACHINE for finding in lint.check(machine)]
+    Ways are looked at only in a machine that `loads`: any error may hide one.
+    """
+    findings = [finding for lint in _OF_THE_MACHINE + _OF_ITS_WAYS * loads for finding in lint.check(machine)]
     aliases = {alias.span for alias in machine.at.document.aliases}
     reported = {(finding.rule, finding.location.span) for finding in findings}
     for finding in findings:

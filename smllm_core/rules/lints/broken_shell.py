@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterator
 
 from smllm_core.edit.edits import replace_part, suggestion
+from smllm_core.embedded.bashisms import bashisms
+from smllm_core.embedded.grammar import Misparse, tree_of
 from smllm_core.embedded.script import Opener
 from smllm_core.embedded.shell import scan
 from smllm_core.findings import Finding, Fix
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Text
+from smllm_core.model.parts import Command, Text
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.dropped_by_yaml import dropped_end, quote_whole, trailing_comment
-from smllm_core.rules.lints.unsure import is_unsure_map
+from smllm_core.rules.lints.dropped_by_yaml import quote_whole, trailing_comment
+from smllm_core.rules.lints.joined_lines import needs_its_lines
+from smllm_core.rules.lints.scripts import shell_scripts
+from smllm_core.wording import quoted
 
 _OPENERS = {
     '"': ("double quote", '"'),
@@ -26,35 +30,62 @@ _STATES = "WORK:\n  entry:\n    type: command\n    params:\n      run: %s\n  on:
 RULE = Rule(
     "LINT-7",
     "broken-shell",
-    "A command leaves a quote, a backtick, `$(` or `${` unclosed.",
+    "The shell would refuse a command's syntax.",
     """\
-The shell stops at the syntax error, so a guard with this command never passes and an action always fails. A lone
-apostrophe, as in `echo it's done`, opens a quote too. This is a warning.""",
-    example(_STATES % 'git commit -am "Start the work'),
-    example(_STATES % 'git commit -am "Start the work"'),
+The shell stops at the syntax error, so a guard with this command never passes and an action always fails. These are
+reported: a quote, a backtick, `$(` or `${` that is never closed; a missing `then`, `fi`, `do`, `done` or `esac`; and an
+operator with nothing before or after it. A lone apostrophe, as in `echo it's done`, opens a quote too. This is a
+warning.""",
+    example(_STATES % 'git stash push -m "Start the work'),
+    example(_STATES % 'git stash push -m "Start the work"'),
 )
 
 
 def check(machine: Machine) -> Iterator[Finding]:
-    for command in machine.commands:
-        run = command.script
-        if not (run and re.search("[\"'`$]", run.value) and (opener := scan(run.value).unclosed)):
-            continue
-        # The rest of the command may be what a comma or a `#` cut off.
-        if (run.parent and is_unsure_map(run.parent)) or dropped_end(run):
-            continue
-        name, closer = _OPENERS[opener.text]
-        remedy = f"close it with {'another' if closer == opener.text else f'`{closer}`'}"
-        comment = trailing_comment(run)
-        if comment and not scan(run.value + machine.source[comment]).unclosed:
-            remedy = "YAML takes the rest of the line from ` #` on for a comment, so put the whole value in quotes"
-            fixes = quote_whole(run)
-        elif closer == "'" and re.fullmatch("[a-z]'[a-z]", run.value[max(opener.start - 1, 0) : opener.start + 2]):
-            remedy, fixes = "put the words around the apostrophe in double quotes", ()
-        else:
-            fixes = _close(run, opener, closer)
-        message = f"this {name} is never closed, so the shell refuses the command; {remedy}"
-        yield command.at.warning(RULE, message, run.inside(opener.start, opener.start + len(opener.text)), fixes=fixes)
+    for command, run, script, program, _ in shell_scripts(machine):
+        if script.unclosed and run is command.script:
+            yield _unclosed(command, run, script.unclosed)
+        # What needs bash, or the lines that YAML has joined, has its own finding.
+        elif program == "sh" and (fault := tree_of(script).fault) and not bashisms(script) and not needs_its_lines(run):
+            yield _misparsed(command, run, fault)
+
+
+def _unclosed(command: Command, run: Text, opener: Opener) -> Finding:
+    name, closer = _OPENERS[opener.text]
+    remedy = f"close it with {'another' if closer == opener.text else f'`{closer}`'}"
+    comment = trailing_comment(run)
+    if comment and not scan(run.value + run.document.source[comment]).unclosed:
+        remedy = "YAML takes the rest of the line from ` #` on for a comment, so put the whole value in quotes"
+        fixes = quote_whole(run)
+    elif closer == "'" and re.fullmatch("[a-z]'[a-z]", run.value[max(opener.start - 1, 0) : opener.start + 2]):
+        remedy, fixes = "put the words around the apostrophe in double quotes", ()
+    else:
+        fixes = _close(run, opener, closer)
+    message = f"this {name} is never closed, so the shell refuses the command; {remedy}"
+    return command.at.warning(RULE, message, run.inside(opener.start, opener.start + len(opener.text)), fixes=fixes)
+
+
+def _misparsed(command: Command, run: Text, fault: Misparse) -> Finding:
+    token, lacks = quoted(fault.token.head.replace("\n", "")), fault.lacks
+    if lacks in ("command", "file", "name"):
+        problem, remedy = f"no {lacks} follows this {token}", f"add one, or remove the {token}"
+    elif lacks:
+        is_hidden = re.search(rf"[^\s;&] +{re.escape(lacks)}(?:\s|;|$)", run.value[fault.token.end :])
+        problem = f"this {token} has no `{lacks}`"
+        remedy = f"put a `;` before the `{lacks}`" if is_hidden else "add it"
+    else:
+        problem, remedy = f"{token} cannot stand here", "remove it, or put it in quotes if it is text"
+    message = f"{problem}, so the shell refuses the command; {remedy}"
+    return command.at.warning(RULE, message, run.inside(fault.token.start, fault.token.end), fixes=_end(run, fault))
+
+
+def _end(run: Text, fault: Misparse) -> tuple[Fix, ...]:
+    """Add the closing word where the script ends."""
+    text = run.value.rstrip()
+    ending = f"{'' if text.endswith(';') else ';'} {fault.lacks}"
+    if fault.instead or fault.lacks not in ("fi", "done", "esac", "}") or not tree_of(scan(text + ending)).commands:
+        return ()
+    return suggestion(f"Add `{fault.lacks}`", replace_part(run, len(text) - 1, len(text), text[-1] + ending))
 
 
 def _close(run: Text, opener: Opener, closer: str) -> tuple[Fix, ...]:

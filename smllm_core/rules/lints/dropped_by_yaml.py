@@ -12,7 +12,7 @@ from smllm_core.rule import Rule, example
 from smllm_core.shape.place import Place, Token
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Scalar, Sequence
-from smllm_core.syntax.yaml.writing import in_quotes
+from smllm_core.syntax.yaml.writing import in_quotes, write_string
 from smllm_core.wording import quoted
 
 # It ends before a second comment, which is a real one.
@@ -31,11 +31,12 @@ _STATES = """
 RULE = Rule(
     "LINT-17",
     "dropped-by-yaml",
-    "YAML drops part of an unquoted `run` or `text`.",
+    "YAML drops part of an unquoted `run`, `text` or `target`.",
     """\
 A leading `! ` is a YAML tag, so the shell never sees it and the command checks the opposite. A ` #` starts a YAML
 comment, so `text: Close issue #12` ends at `issue`. That is reported when a digit or `$` directly follows the `#`.
-Put the value in quotes. This is a warning.""",
+Put the value in quotes. XState's `target: #DONE` is a comment too, and leaves no target: write the plain name. This is
+a warning.""",
     example(_STATES % "! grep -rq TODO src"),
     example(_STATES % '"! grep -rq TODO src"'),
 )
@@ -50,6 +51,16 @@ def check(machine: Machine) -> Iterator[Finding]:
         elif end := dropped_end(value):
             message = f"YAML takes {quoted(machine.source[end])} for a comment and drops it; put the value in quotes"
             yield value.warning(RULE, message, Token(end, value.alias), fixes=quote_whole(value))
+    for transition in machine.transitions:
+        if not transition.target and (comment := transition.commented_target):
+            name = machine.source[comment].rpartition(".")[2].lstrip("#")
+            problem = f"YAML takes {quoted(machine.source[comment])} for a comment, so this transition has no target"
+            message = f"{problem}; write {quoted(name) if name in machine.states else 'the plain name of a state'}"
+            edits = (Edit(comment, write_string(name, flow=True)),) * (
+                name in machine.states and editable(transition.at)
+            )
+            fixes = suggestion(f"Remove the `#`, and name {quoted(name)}", edits)
+            yield transition.at.warning(RULE, message, Token(comment, transition.at.alias), fixes=fixes)
 
 
 def _values(machine: Machine) -> Iterator[Place[Any]]:

@@ -1,18 +1,20 @@
 """LINT-9."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from smllm_core.edit.edits import replace_parts, suggestion
+from smllm_core.edit.mends import Fixes, rename
 from smllm_core.embedded.mentions import Mention, fired_names, mentions
-from smllm_core.findings import Edit, Finding, Location, Related
+from smllm_core.findings import Edit, Finding, Location, Marked, Related
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State
-from smllm_core.model.prompts import PromptText, own_prompts
+from smllm_core.model.prompts import PromptText, own_prompts, prompt_texts
 from smllm_core.model.words import BUILT_IN_EVENTS
 from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.near_misses import NearMisses, miscased_built_in
 from smllm_core.rules.lints.unsure import has_unsure_events
+from smllm_core.rules.typos import event_votes, in_order, is_likelier_right
 from smllm_core.syntax.source import Span
 from smllm_core.wording import listed, quoted
 
@@ -24,6 +26,9 @@ _NO_ORDER = (
     r"|(?<!you)(?<!agent) (?:may|might|can|could|should|must)"
     r"|\b(?:when|whenever|after|once|until|if) you|\bfor .* to|\blets?\b.*)(?: (?:then|also|\w+ly))? $"
 )
+_ORDER = r"(?:^\W*|\b(?:and|or|please|now|else|you (?:must|should|can|may)) |^\W*(?:if|when|once|on) .* )$"
+# As in "fire damage, armour or speed", and "if alerts fire overnight, or reviews turn sour, …".
+_LIST_GOES_ON = r",\s(?!(?:(?:or|and|but) )?(?:fire|then|if|when|with|otherwise|else|which|wait|stop|\w+ if)\b)"
 _LATER = r"(?i)\b(?:later|afterwards?|(?:next|following|that|another) (?:state|step|phase|stage))\b"
 _STATES = """
     WORK:
@@ -37,8 +42,9 @@ RULE = Rule(
     "A prompt tells the agent to fire an event that its state does not offer.",
     """\
 smllm refuses the event, and the agent has to guess what was meant. This checks each *fire X* in a state's own entry
-prompts: inline, in a `file`, or in `enter-<STATE>.md`. X is reported when it is another of the machine's events, one
-that only the host fires, or a near miss of an offered one.
+prompts (inline, in a `file`, or in `enter-<STATE>.md`), and in a shared one when none of its states offers X. It also
+reads the Y of "fire X if …, or Y if not", and a list under "Fire one of:". X is reported when it is another of the
+machine's events, one that only the host fires, a near miss of an offered one, or a name that exists nowhere.
 
 Built-in events are fine. So are "do not fire X", "the host fires X", and a sentence that names the later state which
 offers X. This is a warning.""",
@@ -53,6 +59,13 @@ def check(machine: Machine) -> Iterator[Finding]:
         if state.resting:
             for prompt in own_prompts(machine, state):
                 yield from reader.check(state, prompt)
+    for shared in machine.shared:
+        states = [machine.states[name.value] for name in shared.states if name.value in machine.states]
+        resting = [state for state in states if state.resting]
+        offered = {event for state in resting for event in state.on}
+        is_sure = len(states) == len(shared.states) and not any(has_unsure_events(machine, state) for state in resting)
+        for prompt in prompt_texts(machine, shared.entry) if resting and is_sure else ():
+            yield from reader.check(resting[0], prompt, offered)
 
 
 class _Reader:
@@ -65,12 +78,12 @@ class _Reader:
         self._reread = 0
         self._offers: dict[State, tuple[list[str], NearMisses]] = {}
 
-    def check(self, state: State, prompt: PromptText) -> Iterator[Finding]:
+    def check(self, state: State, prompt: PromptText, fine: Container[str] = ()) -> Iterator[Finding]:
         machine, text = self._machine, prompt.text
         if is_new := text not in self._names:
             self._names[text] = dict.fromkeys(name for name in fired_names(text) if name not in BUILT_IN_EVENTS)
         for name in self._names[text]:
-            if name in state.on and not machine.is_host_event(name):
+            if name in fine or (name in state.on and not machine.is_host_event(name)):
                 continue
             self._reread += not is_new
             if self._reread > _MOST_REREAD and not is_new:
@@ -81,13 +94,25 @@ class _Reader:
             near = next(near_misses.of(name), None) or miscased_built_in(name)
             if near and near not in machine.events and name in machine.events:
                 continue  # The slip is in the state's `on`.
-            if near or name in machine.handled_events:
-                wrong = self._orders_in(text).get(name, [])
-                self._reread += 0 if is_new else len(wrong)
-                if name in machine.handled_events:
-                    wrong = [each for each in wrong if not self._is_about_elsewhere(state, each)]
-                if wrong:
-                    yield self._finding(state, prompt, wrong, near, offered)
+            wrong = self._orders_in(text).get(name, [])
+            self._reread += 0 if is_new else len(wrong)
+            if name in machine.handled_events or not near:
+                wrong = [each for each in wrong if not self._is_about_elsewhere(state, each)]
+            if not near and name not in machine.handled_events:
+                wrong = [each for each in wrong if self._names_an_event(text, each)]
+            if wrong:
+                yield self._finding(state, prompt, wrong, near, offered)
+
+    def _names_an_event(self, text: str, mention: Mention) -> bool:
+        """For a name that the machine lacks: whether nothing else can be meant."""
+        from smllm_core.embedded.plain_words import is_plain_word
+
+        is_marked = text[mention.start - 1] == "`"
+        is_name = is_marked or not is_plain_word(mention.name, mention.may_be_verb)
+        is_order = re.search(_ORDER, mention.lead_in) is not None
+        is_in_a_list = not is_marked and re.compile(_LIST_GOES_ON).match(text, mention.end)
+        is_sure = mention.stands_alone and is_name and is_order and not is_in_a_list
+        return is_sure and not self._machine.has_unread_parts
 
     def _unsure(self, state: State, name: str) -> bool:
         machine = self._machine
@@ -133,10 +158,23 @@ class _Reader:
         else:
             remedy = f"did you mean {quoted(near)}?" if near else f"add it under `on`, or {instead}"
             message = f"{said}, which {quoted(state.name)} does not offer; {remedy}"
+        related, at_handler, is_handlers_typo = self._typo_in_handler(state, first.name, near)
         if prompt.file is None:
             meant = near or (offered[0] if len(offered) == 1 else "")
             edits = replace_parts(prompt.at, *(Edit(Span(each.start, each.end), meant) for each in wrong))
-            fixes = suggestion(f"Name {quoted(meant)}", edits) if meant else ()
-            return prompt.at.warning(RULE, message, prompt.at.inside(first.start, first.end), fixes=fixes)
-        related = [Related(Location(prompt.file, Span(first.start, first.end)), "the prompt names it here")]
-        return prompt.at.warning(RULE, message, state.at.label if prompt.at is state.at else None, related)
+            fixes = in_order(is_handlers_typo, at_handler, suggestion(f"Name {quoted(meant)}", edits) if meant else ())
+            return prompt.at.warning(RULE, message, prompt.at.inside(first.start, first.end), related, fixes)
+        related.insert(0, Related(Location(prompt.file, Span(first.start, first.end)), "the prompt names it here"))
+        return prompt.at.warning(RULE, message, state.at.label if prompt.at is state.at else None, related, at_handler)
+
+    def _typo_in_handler(self, state: State, named: str, near: str | None) -> tuple[list[Related], Fixes, bool]:
+        """An undeclared event may be misspelt under `on`. When that is likelier, an editor marks it there too."""
+        machine = self._machine
+        if not near or near not in state.on or near in machine.events:
+            return [], (), False
+        on, votes = state.on[near].at, machine.derived(event_votes)
+        is_likelier = is_likelier_right(named, near, votes[named], votes[near])
+        if not is_likelier and votes[near] > 1:
+            return [], (), False
+        note = f"the state's prompt says to fire {quoted(named)}, not {quoted(near)}; did you mean that?"
+        return [Marked(on.related(note, on.label).location, note)] * is_likelier, rename(on, named), is_likelier

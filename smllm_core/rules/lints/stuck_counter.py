@@ -16,6 +16,7 @@ from smllm_core.wording import quoted
 # All searches together may look at each transition this often, which keeps the lint linear. Past it, it is silent.
 _SEARCHES = 50
 _MOST_EVENTS = 20
+_SECOND_VISIT = 2  # Such a guard may mean "once we have been elsewhere and back", which is no retry.
 
 _STATES = """
     WORK:
@@ -35,7 +36,8 @@ A visit is counted when a state is entered. A transition without a target, or to
 counts nothing unless it has `reenter: true`. So the agent can retry for ever, and the guard never passes.
 
 The guard is reported when its `atLeast` is 2 or more and no cycle of transitions enters the counted state again. A
-cycle through the guard's own transition does not count. This is a warning.""",
+cycle through the guard's own transition does not count. From `atLeast: 3` on, it is also reported when its own list
+falls back to staying in that state, whatever other cycle there is. This is a warning.""",
     example(_STATES.format("WORK")),
     example(_STATES.format("{ target: WORK, reenter: true }")),
 )
@@ -50,11 +52,23 @@ def check(machine: Machine) -> Iterator[Finding]:
                 if not (isinstance(guard, Visits) and guard.state and guard.at_least and guard.at_least.value >= 2):
                     continue
                 counted = machine.states.get(guard.state.value)
-                if counted and not counted.fallback and ways.is_stuck(counted.name, transition):
+                if not counted or counted.fallback:
+                    continue
+                is_stuck = ways.is_stuck(counted.name, transition)
+                if is_stuck or (
+                    counted is state
+                    and guard.at_least.value > _SECOND_VISIT
+                    and _falls_back_to_staying(machine, state, choices)
+                ):
                     retry = _retry(state, choices) if counted is state else None
                     related = [retry.at.related("this stays without counting a visit")] if retry else []
                     fixes = suggestion("Count each retry with `reenter`", _reenter(state, retry)) if retry else ()
-                    yield guard.at.warning(RULE, _message(counted, retry), guard.state.token, related, fixes)
+                    yield guard.at.warning(RULE, _message(counted, retry, is_stuck), guard.state.token, related, fixes)
+
+
+def _falls_back_to_staying(machine: Machine, state: State, choices: Choices) -> bool:
+    last = choices.transitions[-1]
+    return last is choices.default and not _entered(state, last) and not has_unsure_ways(machine, state)
 
 
 def _retry(state: State, choices: Choices) -> Transition | None:
@@ -76,11 +90,12 @@ def _reenter(state: State, retry: Transition) -> Edits:
     return target + add_entry(retry.at, ["reenter"], True) if len(target) == 1 else ()
 
 
-def _message(counted: State, retry: Transition | None) -> str:
+def _message(counted: State, retry: Transition | None, is_stuck: bool) -> str:
     name = quoted(counted.name)
     if retry:
         remedy = "`reenter: true`" if retry.target else "a `target` and `reenter: true`"
-        return f"this guard never passes, because staying in {name} counts no visit; give the retry {remedy}"
+        problem = "this guard never passes" if is_stuck else "retrying never makes this guard pass"
+        return f"{problem}, because staying in {name} counts no visit; give the retry {remedy}"
     return f"this guard never passes, because no retry enters {name} again; count a state that each retry enters"
 
 

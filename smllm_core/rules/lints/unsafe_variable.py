@@ -15,13 +15,14 @@ from smllm_core.rules.lints.unsure import is_unsure_map, scripts_with_variables
 from smllm_core.syntax.source import Span
 from smllm_core.wording import quoted
 
-_META = "events:\n  done: { params: { type: object, properties: { file: {} } } }"
+_META = "events:\n  done: { params: { type: object, properties: { file: {} }, required: [file] } }"
 _STATES = """
     WORK:
       on:
         done:
-          target: DONE
-          actions: { type: command, params: { run: 'git add -- %s' } }"""
+          - target: DONE
+            guard: { type: command, params: { run: 'git add -- %s' } }
+          - WORK"""
 
 RULE = Rule(
     "LINT-5",

@@ -17,13 +17,14 @@ from smllm_core.rules.lints.unsure import is_unsure_map, scripts_with_variables
 from smllm_core.syntax.source import Span
 from smllm_core.wording import Speller, listed, quoted
 
-_META = "events:\n  done: { params: { type: object, properties: { commitMessage: {} } } }"
+_META = "events:\n  done: { params: { type: object, properties: { commitMessage: {} }, required: [commitMessage] } }"
 _STATES = """
     WORK:
       on:
         done:
-          target: DONE
-          actions: { type: command, params: { run: 'git commit -m "$%s"' } }"""
+          - target: DONE
+            guard: { type: command, params: { run: 'git commit -m "$%s"' } }
+          - WORK"""
 
 RULE = Rule(
     "LINT-4",
@@ -47,7 +48,7 @@ A variable is fine with a default, as in `${SMLLM_PARAM_NOTE:-none}`, or when th
 def check(machine: Machine) -> Iterator[Finding]:
     known = _Known(machine)
     for command, run, script in scripts_with_variables(machine):
-        for name, uses in _needed(script).items():
+        for name, uses in needed_variables(script).items():
             if known.may_be_set(command, name):
                 continue
             if all(use.end == use.closed_at for use in uses) and (start := known.run_on_from(command, name)):
@@ -60,7 +61,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             yield command.at.warning(RULE, message, run.inside(uses[0].start, uses[0].end), fixes=fixes)
 
 
-def _needed(script: Script) -> dict[str, list[Expansion]]:
+def needed_variables(script: Script) -> dict[str, list[Expansion]]:
     """The uses of smllm's variables in which the script counts on a value from outside."""
     if all(use.name in FOR_ALL for use in script.expansions):
         return {}

@@ -6,7 +6,7 @@ from typing import Any
 from smllm_core.embedded.script import Script
 from smllm_core.embedded.shell import scan
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Command, State, Text
+from smllm_core.model.parts import Command, State, Text, Transition
 from smllm_core.shape.place import Place
 from smllm_core.shape.shapes import Record
 from smllm_core.syntax.tree import Mapping
@@ -33,11 +33,15 @@ def has_unsure_ways(machine: Machine, state: State) -> bool:
         return True
     return any(
         is_unsure_map(transition.at)
-        or (transition.target.value not in machine.states if transition.target else transition.reenter)
+        or (transition.target.value not in machine.states if transition.target else _lacks_target(transition))
         or (transition.guard and transition is choices.transitions[-1])
         for choices in state.choices()
         for transition in choices.transitions
     )
+
+
+def _lacks_target(transition: Transition) -> bool:
+    return transition.reenter or transition.commented_target is not None
 
 
 def scripts_with_variables(machine: Machine) -> Iterator[tuple[Command, Text, Script]]:

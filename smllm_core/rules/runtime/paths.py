@@ -43,7 +43,8 @@ def _refused_ways(machine: Machine) -> dict[str, Place[Any]]:
 
 
 def _has_unknown_target(machine: Machine) -> bool:
-    return not machine.state_uses.keys() <= machine.states.keys()
+    is_commented = any(transition.commented_target for transition in machine.transitions)
+    return is_commented or not machine.state_uses.keys() <= machine.states.keys()
 
 
 def no_final_state(machine: Machine) -> Iterator[Finding]:

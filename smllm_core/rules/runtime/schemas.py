@@ -22,7 +22,7 @@ def faulty_schema(machine: Machine) -> Iterator[Finding]:
         schema = machine.schema(param)
         if isinstance(schema, SchemaFault):
             related = [Related(Location(schema.source, schema.span), "the fault")] if schema.source else []
-            token = at.token if schema.source else _token_at(at, schema.pointer)
+            token = at.token if schema.source else place_at(at, schema.pointer).token
             yield at.error(BAD_JSON_PARAM, schema.message, token, related, _nearest_file(machine, at))
         elif schema:
             for tag in filter(schema.holds, CLOSING_TAGS):
@@ -38,14 +38,14 @@ def _nearest_file(machine: Machine, schema: Place[Any]) -> mends.Fixes:
     return mends.write(schema, machine.folder.nearest(schema.value)) if missing else ()
 
 
-def _token_at(schema: Place[Any], pointer: tuple[str | int, ...]) -> Token:
+def place_at(schema: Place[Any], pointer: tuple[str | int, ...]) -> Place[Any]:
     place = schema
     for step in pointer:
         if isinstance(place.node, Mapping) and (entry := place.node.entries.get(str(step))):
             place = Place(place.document, entry.value, place, step, entry.key, place.alias or entry.merged_by)
         elif isinstance(place.node, Sequence) and isinstance(step, int):
             place = Place(place.document, place.node.items[step], place, step, None, place.alias)
-    return place.token
+    return place
 
 
 CHECKS = (faulty_schema,)

@@ -141,7 +141,7 @@ states:
     on: { fixed: lint, cancel: CANCELLED }
   ANNOUNCE:
     entry:
-      - { type: command, params: { run: 'releasectl rollout "$SMLLM_REF" --percent 100 && git tag -a "v$SMLLM_REF" -m "Release $SMLLM_REF"' } }
+      - { type: command, params: { run: 'releasectl rollout "$SMLLM_REF" --percent 100 && { git rev-parse -q --verify "v$SMLLM_REF" || git tag -a "v$SMLLM_REF" -m "Release $SMLLM_REF"; }' } }
       - { type: prompt, params: { text: "Draft the announcement, open the merge back to main, and fire next." } }
     on: { next: SHIPPED }
   ASIDE:

@@ -9,7 +9,8 @@ from generated import ROOT
 from smllm_core import check_file, check_text
 from smllm_core.findings import edited
 
-CASES = list(read_cases(*(f"rules/lints/{name}.cases" for name in ("graph", "variables", "commands", "names"))))
+CASES = list(read_cases(*(f"rules/lints/{name}.cases" for name in ("graph", "variables", "commands", "names", "ways"))))
+OF_WAYS, ABOUT_WAYS = read_cases("rules/lints/ways.cases"), ("LINT-23", "LINT-24", "LINT-26")
 FORMS = {"plain": lambda text: text, "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n")}
 CORRECT = sorted([*ROOT.glob("tests/machines/*/*.smllm.yaml"), *ROOT.glob("examples/.smllm/*.smllm.yaml")])
 
@@ -21,7 +22,7 @@ def lints(path):
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_findings(case, form, tmp_path):
-    found = lints(case.write(tmp_path, FORMS[form]))
+    found = [f for f in lints(case.write(tmp_path, FORMS[form])) if case in OF_WAYS or f.rule not in ABOUT_WAYS]
     seen = sorted(
         (f.location.start.line, f.level, f.rule, f.location.source[f.location.span], f.message) for f in found
     )
@@ -82,3 +83,32 @@ def test_a_misspelt_initial_state_does_not_blame_its_prompt_file(tmp_path):
     (tmp_path / "enter-REVIEW.md").write_text("Read it.")
     text = "id: m\ninitial: REVIEW\nmeta: { smllm: 1 }\nstates: { REVIEV: { type: final } }"
     assert [found.rule for found in check_text(text, tmp_path / "m.smllm.yaml").findings] == ["AGT-5"]
+
+
+def test_a_lint_about_ways_shows_one_that_replays(box):
+    case = next(case for case in CASES if case.name == "ways round a check")
+    [found] = (found for found in lints(case.write(box.project)) if found.level == "warning")
+    assert [leg.step for leg in found.way] == ["enter", "unmatched", "retry"]
+    assert "not run: make release" in box.run(found.replay.removeprefix("smllm ")).out
+
+
+def test_scripts_are_looked_for_from_the_project(box):
+    runs = ["./plain.sh", "tools/chek.sh now", "./own.sh", "sh ./plain.sh", "cd x && ./a.sh", "tools/check.sh", "/gone"]
+    entry = ", ".join(f"{{ type: command, params: {{ run: {run} }} }}" for run in [*runs, "./own.sh, cwd: ."])
+    text = f"id: m\ninitial: A\nmeta: {{ smllm: 1 }}\nstates: {{ A: {{ entry: [{entry}] }} }}"
+    box.write({".smllm/m.smllm.yaml": text, "plain.sh": "", "tools/check.sh": "", ".smllm/own.sh": ""})
+    for name in ("tools/check.sh", ".smllm/own.sh"):
+        box.path(name).chmod(0o755)
+    assert [(found.level, found.message.partition("; ")[2]) for found in lints(".smllm/m.smllm.yaml")] == [
+        ("warning", "run `chmod +x` on it, or start it with `sh`"),
+        ("info", "did you mean `tools/check.sh`?"),
+        ("info", "did you mean `.smllm/own.sh`?"),
+    ]
+
+
+@pytest.mark.parametrize(("length", "count"), [(32, 0), (33, 1), (80, 1)])
+def test_a_chain_of_always_states_that_the_step_cannot_finish(length, count, box):
+    chain = "".join(f"  S{n}: {{ always: S{n + 1} }}\n" for n in range(length))
+    box.write({"m.yaml": f"id: m\ninitial: S0\nmeta: {{ smllm: 1 }}\nstates:\n{chain}  S{length}: {{ type: final }}"})
+    assert [found.rule for found in lints("m.yaml")] == ["LINT-30"] * count
+    assert box.run("simulate m.yaml yield").out.count("Stopped after") == count

@@ -15,7 +15,7 @@ def test_a_param_reaches_the_end_of_a_long_chain():
     chain = [f"S{i}: {{ always: S{i + 1} }}" for i in range(1, 5000)]
     last = "S5000: { always: Z, entry: { type: command, params: { run: rm $SMLLM_PARAM_FILE } } }"
     events = "{ go: { params: { type: object, properties: { file: {} } } } }"
-    assert lints(["S0: { on: { go: S1 } }", *chain, last], events) == {"LINT-5": 1}
+    assert lints(["S0: { on: { go: S1 } }", *chain, last], events) == {"LINT-5": 1, "LINT-23": 1, "LINT-30": 1}
 
 
 def test_a_long_ring_is_one_trap():

@@ -1,0 +1,1 @@
+"""What a change to a machine means: for saved instances and hosts, for its guarantees, and for the agent."""

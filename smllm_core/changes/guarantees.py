@@ -1,0 +1,184 @@
+"""Facts that a change loses, and gates that it breaks, removes or loosens."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from smllm_core.changes.change import Difference
+from smllm_core.changes.renames import Renames, same_transitions
+from smllm_core.checks.gates import GateResult
+from smllm_core.checks.matching import CommandTexts
+from smllm_core.checks.run import WORK_OF_A_FILE, Results
+from smllm_core.embedded.shell import scan
+from smllm_core.embedded.status import hidden_failure
+from smllm_core.explore.budget import WORK_LIMIT, Budget
+from smllm_core.explore.facts import Fact, Facts, Mark
+from smllm_core.explore.gates import BROKEN
+from smllm_core.explore.prover import way_round
+from smllm_core.explore.story import told
+from smllm_core.explore.ways import Way
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Command
+from smllm_core.shape.checks import FORMS
+from smllm_core.shape.place import Place
+from smllm_core.wording import listed, quoted
+
+_MOST_LOST = 10
+
+
+class Marks:
+    """The old version's states, events and commands, as the new one has them."""
+
+    def __init__(self, old: Machine, new: Machine, renames: Renames) -> None:
+        self.old, self.new, self.renames = old, new, renames
+        self._lines = {command.line for command in new.commands}
+        self._edited = {
+            one.line: other.line for one, other in _same_commands(old, new, renames) if _is_still_the_same(one, other)
+        }
+
+    def of(self, mark: Mark) -> Mark:
+        if mark.kind in ("state", "event"):
+            return mark._replace(name=(self.renames.state if mark.kind == "state" else self.renames.event)(mark.name))
+        return mark._replace(name=self.line(mark.name))
+
+    def line(self, old: str) -> str:
+        line = self.renames.in_command(old)
+        return line if line in self._lines else self._edited.get(old, line)
+
+
+def _same_commands(old: Machine, new: Machine, renames: Renames) -> Iterator[tuple[Command, Command]]:
+    """Those at the same place."""
+    for name, state in old.states.items():
+        if not (other := new.states.get(renames.state(name))):
+            continue
+        lists: list[tuple[Any, Any]] = [(state.entry, other.entry), (state.exit, other.exit)]
+        for before, after in same_transitions(state, other, renames.event):
+            lists += [([before.guard], [after.guard]), (before.actions, after.actions)]
+        for pair in lists:
+            commands = ([part for part in parts if isinstance(part, Command)] for parts in pair)
+            yield from zip(*commands, strict=False)
+
+
+def _is_still_the_same(old: Command, new: Command) -> bool:
+    """An edited guard still counts as its check while it runs the same program, and can still fail by it."""
+    if old.line.split()[:1] != new.line.split()[:1]:
+        return not old.is_guard
+    return not (old.is_guard and _hides_failure(new) and not _hides_failure(old))
+
+
+def _hides_failure(guard: Command) -> bool:
+    return bool(guard.script and hidden_failure(scan(guard.script.value)))
+
+
+def lost_facts(marks: Marks) -> Iterator[Difference]:
+    budget = Budget(WORK_OF_A_FILE)
+    before, after = (Facts(machine, Budget(4 * WORK_LIMIT)) for machine in (marks.old, marks.new))
+    if not (before.known and after.known):
+        yield Difference("weaker", "states", "the facts could not be compared, as the search met its limit of work")
+        return
+    told_of: set[Mark] = set()
+    count = 0
+    for old_target in before.targets():
+        target = marks.of(old_target)
+        budget.left -= len(needs := before.needs_of(old_target) if after.reaches(target) else [])
+        lost = [need for need in map(marks.of, needs) if need not in told_of and not after.holds(Fact(target, need))]
+        while lost and count < _MOST_LOST and budget.left > 0:
+            need = max(reversed(lost), key=lambda need: need.kind == "passes")
+            found = way_round(marks.new, Fact(target, need).gate(marks.new), Budget(within=budget))
+            missed = _missed(marks.new, target, lost, found) if isinstance(found, Way) else [need]
+            if found:
+                count += 1
+                told_of.update(missed)
+                yield _lost(marks.new, target, missed, found if isinstance(found, Way) else None)
+            lost = [need for need in lost if need not in missed]
+        if lost:
+            yield Difference("weaker", "states", "more facts may be lost than these")
+            return
+
+
+def _missed(machine: Machine, target: Mark, needs: list[Mark], way: Way) -> list[Mark]:
+    """All that this one way gets round."""
+    moments = [moment for turn in way.turns for moment in turn.reply.trace.course]
+    gates = ((need, Fact(target, need).gate(machine)) for need in needs)
+    return [need for need, gate in gates if gate.after(gate.start, moments) == BROKEN]
+
+
+def _lost(machine: Machine, target: Mark, needs: list[Mark], way: Way | None) -> Difference:
+    happens = f"{quoted(target.name)} can now {'run' if target.kind == 'runs' else 'be reached'}"
+    guards, events = ([need.name for need in needs if need.kind == kind] for kind in ("passes", "event"))
+    skipped = [f"passing {listed(guards, 'or')}"] * bool(guards) + [f"firing {listed(events, 'or')}"] * bool(events)
+    message = f"{happens} without {' or '.join(skipped)}"
+    commands = (command for command in machine.commands if command.line == target.name)
+    path = next(commands).at.path if target.kind == "runs" else machine.states[target.name].at.path
+    if not way:
+        return Difference("weaker", path, f"it could not be ruled out that {message}")
+    return Difference(
+        "weaker", path, message, way=told(machine, way.turns, Fact(target, needs[0]).gate(machine).watched)
+    )
+
+
+def gate_changes(old: Results, new: Results, marks: Marks) -> Iterator[Difference]:
+    before, after = {gate.name: gate for gate in old.gates}, {gate.name: gate for gate in new.gates}
+    added = [gate for name, gate in after.items() if name not in before]
+    earlier: dict[str, GateResult] = {}
+    for name, gate in before.items():
+        twins = (
+            other
+            for other in added
+            if "faulty" not in (gate.verdict, other.verdict) and not any(_loosenings(gate, other, marks))
+        )
+        if not (other := after.get(name) or next(twins, None)):
+            yield Difference("weaker", gate.at.path, f"the gate {quoted(name)} is removed")
+            continue
+        earlier[other.name] = gate
+        if "faulty" not in (gate.verdict, other.verdict) and (how := list(_loosenings(gate, other, marks))):
+            yield Difference("weaker", other.at.path, f"the gate {quoted(name)} is loosened: {', and '.join(how)}")
+    for name, gate in after.items():
+        was = earlier.get(name)
+        if (not was or _is_proved(was)) and not _is_proved(gate):
+            finding = gate.finding
+            message = finding.message if finding else f"the gate {quoted(name)} has an error, so it is not checked"
+            yield Difference("weaker", gate.at.path, message, way=finding.related if finding else ())
+
+
+def _is_proved(gate: GateResult) -> bool:
+    return gate.verdict == "holds" and not gate.finding
+
+
+def _loosenings(old: GateResult, new: GateResult, marks: Marks) -> Iterator[str]:
+    form, other = (next(form for form in FORMS if form in gate.at.value) for gate in (old, new))
+    if form != other:
+        yield f"it has `{other}` in place of `{form}`"
+        return
+    if trusted := sorted(set(new.without) - set(map(marks.renames.event, old.without))):
+        yield f"it now leaves out {listed(trusted)}"
+    if form == "limit" and (most := new.at.value["atMost"].value) > old.at.value["atMost"].value:
+        yield f"`atMost` rises from {old.at.value['atMost'].value} to {most}"
+    for key in (form, *(key for key in FORMS[form] if key != "atMost")):
+        before, after = _named(old.at.get(key), marks, is_old=True), _named(new.at.get(key), marks, is_old=False)
+        eases = key in ("needs", "until") or (key, form) == ("since", "limit")
+        if _written(old.at.get(key)) == _written(new.at.get(key)):
+            continue
+        if key == "once" and not (before and after):
+            yield from ["it now waits for `once`"] * bool(after)
+        elif names := sorted({name for _, name in (after - before if eases else before - after)}):
+            yield f"`{key}` {'now has' if eases else 'no longer has'} {listed(names)}"
+
+
+def _written(moments: Place[Any] | None) -> set[tuple[str, str]]:
+    return {(kind.name, item.value) for kind in moments.children() for item in kind.children()} if moments else set()
+
+
+def _named(moments: Place[Any] | None, marks: Marks, is_old: bool) -> set[tuple[str, str]]:
+    """In the new version's terms, and without what that lacks. To run is to pass or to fail."""
+    found, new = set[tuple[str, str]](), marks.new
+    for kind, text in _written(moments):
+        if kind == "state":
+            found |= {(kind, name) for name in [marks.renames.state(text) if is_old else text] if name in new.states}
+        elif kind == "event":
+            found.add((kind, marks.renames.event(text) if is_old else text))
+        else:
+            matching = (marks.old if is_old else new).derived(CommandTexts).matching(text)
+            lines = {marks.line(command.line) if is_old else command.line for command in matching}
+            ends = ("passes", "fails") if kind == "runs" else (kind,)
+            found |= {(end, line) for line in lines.intersection(new.derived(CommandTexts).lines) for end in ends}
+    return found

@@ -1,0 +1,86 @@
+"""The result of `smllm diff`, for a terminal, a pull request and a program."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from smllm_core.changes.change import LEVELS, Difference
+from smllm_core.changes.compare import Comparison
+from smllm_core.files import shown_path
+from smllm_core.findings import Leg, Replay
+from smllm_core.report.markup import Markup
+from smllm_core.report.report import as_log_line
+from smllm_core.wording import counted
+
+_STYLES = {"breaking": "bold red", "weaker": "bold yellow", "behaviour": "bold blue", "text": "bold"}
+_LINE_STYLES = {"+": "green", "-": "red"}
+_MARGIN = " " * 13
+
+
+def as_json(comparisons: Sequence[Comparison]) -> dict[str, object]:
+    changes = [
+        {
+            "machine": each.id,
+            "level": difference.level,
+            "path": difference.path,
+            "message": "\n".join([difference.message, *difference.lines, *_way(difference)]),
+            "file": shown_path(each.path),
+        }
+        for each in comparisons
+        for difference in each.differences
+    ]
+    return {"changes": changes}
+
+
+def print_changes(comparisons: Sequence[Comparison], base: str) -> None:
+    from rich.text import Text
+
+    from smllm_core.report.terminal import open_console
+
+    console = open_console()
+    for each in _worth_telling(comparisons):
+        lines = [Text.assemble((as_log_line(shown_path(each.path)), "bold"), as_log_line(f" ({each.id})"))]
+        lines += (Text(as_log_line(f"  note       {note}"), "dim") for note in each.notes)
+        for difference in each.differences:
+            level = (f"{difference.level:<11}", _STYLES[difference.level])
+            lines.append(Text.assemble("  ", level, as_log_line(difference.message)))
+            lines += (
+                Text(_MARGIN + as_log_line(line), _LINE_STYLES.get(line[:1], "")) for line in _details(difference)
+            )
+        console.print(Text("\n").join(lines), end="\n\n")
+    console.print(Text(as_log_line(_summary(comparisons, base))))
+
+
+def as_markdown(comparisons: Sequence[Comparison], base: str) -> str:
+    out = Markup(markdown=True, cuts=False)
+    out.paragraph("##", "Changes to smllm machines")
+    out.paragraph(out.message(_summary(comparisons, f"`{base}`")))
+    for each in _worth_telling(comparisons):
+        out.paragraph("###", out.code(each.id), "in", out.code(shown_path(each.path)))
+        for note in each.notes:
+            out.paragraph("Note:", out.text(note))
+        for difference in each.differences:
+            out.paragraph(out.bold(f"{difference.level.title()}:"), out.message(difference.message))
+            if details := _details(difference):
+                out.block(details, "diff" if difference.lines else "text")
+    return out.content()
+
+
+def _worth_telling(comparisons: Sequence[Comparison]) -> Iterator[Comparison]:
+    return (each for each in comparisons if each.differences or each.notes)
+
+
+def _details(difference: Difference) -> list[str]:
+    return [*(f"{line[0]} {line[1:]}".rstrip() for line in difference.lines), *_way(difference)]
+
+
+def _way(difference: Difference) -> Iterator[str]:
+    yield from (other.message for other in difference.way if isinstance(other, Leg))
+    yield from (f"replay: {other.message}" for other in difference.way if isinstance(other, Replay))
+
+
+def _summary(comparisons: Sequence[Comparison], base: str) -> str:
+    counts = Counter(difference.level for each in comparisons for difference in each.differences)
+    skipped = sum(bool(each.errors) for each in comparisons)
+    found = ", ".join(f"{counts[level]:,} {level}" for level in LEVELS if counts[level]) or "no change in meaning"
+    rest = f" Not compared, because of errors: {counted(skipped, 'machine')}." * bool(skipped)
+    return f"{counted(len(comparisons) - skipped, 'machine')} compared with {base}: {found}.{rest}"

@@ -1,0 +1,38 @@
+"""LINT-20."""
+
+from collections.abc import Iterator
+
+from smllm_core.edit.edits import replace_parts, suggestion
+from smllm_core.embedded.bashisms import bashisms
+from smllm_core.findings import Edit, Finding
+from smllm_core.model.machine import Machine
+from smllm_core.rule import Rule, guarded
+from smllm_core.rules.lints.scripts import shell_scripts
+from smllm_core.syntax.source import Span
+from smllm_core.wording import quoted
+
+RULE = Rule(
+    "LINT-20",
+    "not-posix",
+    "A command needs bash, but `sh` runs it.",
+    """\
+smllm gives a string `run` to `sh`, whatever its first line says. That is dash on Debian and Ubuntu, so a command that
+works on macOS can fail in CI. These need bash: `[[`, `((`, `==` in `[`, `source`, `&>`, `|&`, `<<<`, `<(`, `$'…'`,
+arrays, `{1..3}`, `${name/a/b}`, `${name:1}`, `pipefail`, and built-ins such as `declare` and `pushd`.
+
+Write it for `sh`, or hand it to bash: `bash -c '…'`. A script that is given to another shell is fine. This is a
+warning, once for each command.""",
+    guarded("source ./env.sh && make test"),
+    guarded(". ./env.sh && make test"),
+)
+
+
+def check(machine: Machine) -> Iterator[Finding]:
+    for command, run, script, program, _ in shell_scripts(machine):
+        if program in ("sh", "/bin/sh") and (found := bashisms(script)):
+            first = found[0]
+            problem = f"{quoted(script.text[first.start : first.end])} needs bash, but `sh` runs this command"
+            edits = [Edit(Span(each.start, each.end), each.posix) for each in found if each.posix]
+            fixes = suggestion("Write it for `sh`", replace_parts(run, *edits)) if len(edits) == len(found) else ()
+            message = f"{problem}; {first.remedy}, or give the script to `bash -c`"
+            yield command.at.warning(RULE, message, run.inside(first.start, first.end), fixes=fixes)

@@ -1,0 +1,63 @@
+"""What the lints about ways ask of the explorer. Most machines give them no cause, and never load this."""
+
+from collections.abc import Iterable
+
+from smllm_core.engine.moments import DRY_FAILURE, Completed, Ended, Fired, Started
+from smllm_core.explore.budget import Budget, OutOfWork
+from smllm_core.explore.gates import Gate, Moments
+from smllm_core.explore.param_values import Gave
+from smllm_core.explore.prover import way_round
+from smllm_core.explore.story import told
+from smllm_core.explore.ways import Way
+from smllm_core.findings import Related
+from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Command
+from smllm_core.model.words import BUILT_IN_EVENTS, param_variable
+
+_LEAST_WORK, _WORK_FOR_A_PART, _WORK_OF_A_STEP = 40_000, 40, 20
+
+
+class Ways:
+    """One lint's searches. Their work together grows no faster than the machine, and past it they find nothing."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self.budget = Budget(_LEAST_WORK + _WORK_FOR_A_PART * (len(machine.transitions) + len(machine.commands)))
+        self._events: Moments = frozenset(map(Fired, (*machine.handled_events, *BUILT_IN_EVENTS)))
+
+    def round(self, gate: Gate) -> Way | None:
+        try:
+            self.budget.spend(len(gate.watched))
+            way = way_round(self._machine, gate, self.budget)
+            self.budget.spend(len(way.turns) * _WORK_OF_A_STEP if isinstance(way, Way) else 0)
+        except OutOfWork:
+            return None
+        return way if isinstance(way, Way) else None
+
+    def running(self, command: Command, events: Iterable[str], without: Moments = frozenset()) -> Way | None:
+        """A way on which one of these events runs the command."""
+        fired: Moments = frozenset(map(Fired, events))
+        gate = Gate("never", frozenset([Started(command)]), fired, self._events, without=without)
+        return self.round(gate) if fired and self.budget.left > 0 else None
+
+    def running_without(self, command: Command, events: Iterable[str], variable: str) -> Way | None:
+        """The same, with no param for the variable. A guard that compares it may have made a way give one."""
+        without: Moments = frozenset()
+        while way := self.running(command, events, without):
+            step = way.steps[-1]
+            given = {Gave(step.event, *param) for param in step.params if param_variable(param[0]) == variable}
+            if not given or given <= without:
+                return None if given else way
+            without |= given
+        return None
+
+    def completing_despite(self, command: Command) -> Way | None:
+        """A way on which it fails, and the same step completes the instance with no guard looking."""
+        if self.budget.left <= 0:
+            return None
+        guards = (Started(one) for one in self._machine.commands if one.is_guard and not one.comparison)
+        failure: Moments = frozenset([Ended(command, DRY_FAILURE)])
+        return self.round(Gate("never", frozenset([Completed()]), failure, self._events.union(guards)))
+
+    def told(self, way: Way, *commands: Command) -> list[Related]:
+        return told(self._machine, way.turns, set(map(Started, commands)))
