@@ -7,8 +7,8 @@
 
 ;;; Commentary:
 
-;; Major modes for *.smllm.yaml and for the TOML files in .smllm/, in which
-;; Eglot starts smllm-lsp.  To have it start by itself:
+;; Major modes for machines, their checks files and the TOML files in .smllm/,
+;; in which Eglot starts smllm-lsp.  To have it start by itself:
 ;;
 ;;   (add-hook 'smllm-mode-hook #'eglot-ensure)
 ;;   (add-hook 'smllm-config-mode-hook #'eglot-ensure)
@@ -73,8 +73,8 @@
 ;;;###autoload
 (progn
   (defun smllm--machine-file-p ()
-    "Whether the buffer's file is named like a machine."
-    (string-suffix-p ".smllm.yaml" (or buffer-file-name "")))
+    "Whether the buffer's file is named like a machine or its checks."
+    (string-match-p "\\.smllm\\(?:-checks\\)?\\.yaml\\'" (or buffer-file-name "")))
   (add-to-list 'magic-mode-alist '(smllm--machine-file-p . smllm-mode)))
 
 ;;;###autoload

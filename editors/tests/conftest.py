@@ -160,3 +160,12 @@ def terminal(project, home):
     terminal = Terminal(project, home)
     yield terminal
     terminal.stop()
+
+
+@pytest.fixture
+def checks(machine):
+    """A checks file whose one gate is broken."""
+    machine.write_text(MACHINE.replace("SHIPED", "SHIPPED"))
+    file = machine.with_name("ship.smllm-checks.yaml")
+    file.write_text("version: 1\ngates:\n  held: { never: { state: SHIPPED } }\n")
+    return file

@@ -107,3 +107,9 @@ def test_a_snippet_keeps_the_files_indentation(snippet, start, terminal, machine
     terminal.see("done: NEXT")
     terminal.type("<C-x><C-s>")
     terminal.see_saved(machine, snippet)
+
+
+def test_a_checks_file(start, terminal, checks):
+    start(checks)
+    terminal.see("Flymake[1 0]")
+    terminal.see("(smllm")

@@ -48,7 +48,7 @@ def test_plain_yaml_keeps_its_own_language(helix):
 
 def test_the_config(start, terminal):
     start(".smllm/config.toml")
-    terminal.see("the file does not exist")
+    terminal.see("`gone.smllm.yaml` does not exist")
     terminal.see_in_different_colours("files", "=")
 
 
@@ -90,3 +90,8 @@ def test_a_snippet_keeps_the_files_indentation(snippet, helix, machine):
     helix.see("done: NEXT")
     save(helix)
     helix.see_saved(machine, snippet)
+
+
+def test_a_checks_file(start, terminal, checks):
+    start(checks)
+    terminal.see("gate `held` is broken")

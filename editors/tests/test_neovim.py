@@ -70,7 +70,7 @@ def test_a_yaml_server_attaches_too(start, terminal, machine):
 
 def test_the_config_shares_the_machines_server(neovim):
     neovim.type(":edit .smllm/config.toml<Enter>")
-    neovim.see("the file does not exist")
+    neovim.see("`gone.smllm.yaml` does not exist")
     neovim.type(":lua print('servers: ' .. #vim.lsp.get_clients())<Enter>")
     neovim.see("servers: 1")
 
@@ -138,3 +138,8 @@ def test_a_prompt_saved_in_another_window_is_noticed(missing_prompt, terminal):
     terminal.type(f":split .smllm/new.md<Enter>iSay goodbye.{SAVE}")
     terminal.see_saved(missing_prompt, "Say goodbye.")
     terminal.see_no_more("does not exist")
+
+
+def test_a_checks_file(start, terminal, checks):
+    start(checks)
+    terminal.see("gate `held` is broken")

@@ -14,7 +14,7 @@ from smllm_core.ide.uses import Name
 from smllm_core.model.machine import Machine
 from smllm_core.model.words import machine_path
 from smllm_core.project.saving import Change, NotSaved, save
-from smllm_core.report.patch import rename_header
+from smllm_core.report.patch import moving_diff
 from smllm_core.report.report import as_log_line
 from smllm_core.syntax.source import Source
 from smllm_core.usage import UsageError
@@ -84,10 +84,13 @@ def _merged(renamings: list[Renaming]) -> Renaming:
 
 
 def _print_diff(changes: list[Change], renaming: Renaming) -> None:
-    for before, after in changes:
-        print_patch(before or after, after)
+    by_path = {after.path: (before or after, after) for before, after in changes}
+    of_moved = by_path.pop(renaming.moved[0], None) if renaming.moved else None
+    for change in by_path.values():
+        print_patch(*change)
     if renaming.moved:
-        show(rename_header(*map(shown_path, renaming.moved)))
+        old, new = map(shown_path, renaming.moved)
+        show("".join(moving_diff(old, new, of_moved)), end="")
 
 
 def _save(changes: list[Change], renaming: Renaming, done: str) -> None:

@@ -20,10 +20,10 @@ class _Run(NamedTuple):
     new: range
 
 
-def unified_diff(name: str, before: Source, after: Source) -> Iterator[str]:
+def unified_diff(name: str, before: Source, after: Source, new_name: str | None = None) -> Iterator[str]:
     """Each line with its line end."""
     old, new = (_LINE.findall(source.bom + source.text) for source in (before, after))
-    yield from (f"--- {header_name(name)}\n", f"+++ {header_name(name)}\n")
+    yield from (f"--- {header_name(name)}\n", f"+++ {header_name(new_name or name)}\n")
     for hunk in _hunks(_changed_runs(old, new)):
         lead, tail = min(hunk[0].old.start, _CONTEXT), min(len(old) - hunk[-1].old.stop, _CONTEXT)
         old_lines, new_lines = (
@@ -39,10 +39,12 @@ def unified_diff(name: str, before: Source, after: Source) -> Iterator[str]:
         yield from _marked(" ", old[at : old_lines.stop])
 
 
-def rename_header(old: str, new: str) -> str:
-    """Git's own form, which `patch` reads too."""
-    old, new = (header_name(name).rstrip("\t") for name in (old, new))
-    return f"diff --git {old} {new}\nsimilarity index 100%\nrename from {old}\nrename to {new}"
+def moving_diff(old: str, new: str, change: tuple[Source, Source] | None) -> Iterator[str]:
+    """Git's own form, which `patch` reads too. Git takes a file's move and its change only as one entry."""
+    source, target = (header_name(name).rstrip("\t") for name in (old, new))
+    yield f"diff --git {source} {target}\nrename from {source}\nrename to {target}\n"
+    if change:
+        yield from unified_diff(old, *change, new)
 
 
 def header_name(name: str) -> str:

@@ -39,7 +39,7 @@ def edit(box, old, new):
         (": 5}", ": 9}", "behaviour", "looser schema"),
         ("Why.", "Because.", "text", "+approved report: Because."),
         ("source: host", "source: agent", "breaking", "the agent, not the host"),
-        ("approved: SHIP, ", "fine: SHIP, ", "breaking", "the host event `approved` is renamed to `fine`"),
+        ("approved: SHIP, ", "fine: SHIP, ", "breaking text", "the host event `approved` is renamed to `fine`"),
         ("{ note: {} }", "{ note: { enum: [a] } }", "behaviour", "now takes only `a`"),
         ("pytest -q", "pytest -q -x", "behaviour", "+→ REVIEW if `pytest -q -x`"),
         ("pytest -q", "pytest -q, timeoutSecs: 9", "behaviour", "within 9 s"),
@@ -120,8 +120,8 @@ def test_layout_is_no_change(box, path):
     box.write(
         {str(each.relative_to(path.parent)): each.read_bytes() for each in path.parent.rglob("*") if each.is_file()}
     )
-    for form in FORMS.values():
-        box.write({"other.yaml": form(path.read_text("utf-8-sig"))})
+    for form in FORMS.keys() - {"block"}:  # That one's comments can land inside a block of text.
+        box.write({"other.yaml": FORMS[form](path.read_text("utf-8-sig"))})
         assert changes(box, f"--base other.yaml {path.name}") == []
 
 

@@ -23,8 +23,9 @@ def test_a_state_takes_its_prompt_and_its_checks_along_and_the_rest_is_listed(bo
 
 @pytest.mark.parametrize("apply", ["git apply -p0", "patch -p0"])
 @pytest.mark.parametrize("names", ["WORK BUILD", "submit deliver"])
-def test_the_diff_writes_nothing_and_applies(box, names, apply):
-    box.write(FILES | {".smllm/enter-WORK.md": "In `WORK`, fire submit.\n"})
+@pytest.mark.parametrize("prompt", ["In `WORK`, fire submit.\n", "Work.\n"])
+def test_the_diff_writes_nothing_and_applies(box, names, apply, prompt):
+    box.write(FILES | {".smllm/enter-WORK.md": prompt})
     before, patch = tree(box), box.run(f"rename {FILE} {names} --diff").out
     assert tree(box) == before
     subprocess.run(apply.split(), input=patch.encode(), check=True, capture_output=True)

@@ -1,4 +1,5 @@
 // What the server answers (docs/server.md), and what the extension and its page tell each other.
+// The optional keys of an answer are those that an older server leaves out.
 
 export interface Position {
   line: number;
@@ -42,8 +43,24 @@ export interface Graph {
 
 export interface Step {
   event: string;
-  params: Record<string, string>;
-  guards: Record<string, boolean>;
+  params?: Record<string, string>;
+  /** Whether a command passes, by the id of its guard or action. The others pass. */
+  guards?: Record<string, boolean>;
+  actions?: Record<string, boolean>;
+  /** The same in the order in which the commands run, as a check gives it. */
+  guardResults?: boolean[];
+  actionResults?: boolean[];
+}
+
+export interface Command {
+  id: string;
+  run: string;
+}
+
+export interface Outcome extends Command {
+  /** Else it is an action. */
+  guard: boolean;
+  passes: boolean;
 }
 
 export interface Param {
@@ -62,7 +79,15 @@ export interface Offer {
   host: boolean;
   builtIn: boolean;
   params: Param[];
-  guards: { id: string; run: string }[];
+  guards: Command[];
+  actions?: Command[];
+}
+
+/** A step that has no arrow. A new instance comes from nowhere. */
+export interface Hop {
+  from: string | null;
+  to: string;
+  label: string;
 }
 
 export interface Turn {
@@ -72,6 +97,8 @@ export interface Turn {
   notRun: string[];
   entered: string[];
   taken: string[];
+  commands?: Outcome[];
+  hop?: Hop | null;
 }
 
 export interface Walk {
@@ -81,7 +108,27 @@ export interface Walk {
   completed: boolean;
   offers: Offer[];
   command: string;
+  ok?: boolean;
+  notes?: string[];
 }
+
+export interface Check {
+  name: string;
+  kind: "gate" | "scenario";
+  verdict: "holds" | "broken" | "undecided" | "passed" | "failed" | "faulty" | "waiting" | "running";
+  range: Range;
+  message: string;
+  messageRange: Range;
+}
+
+export interface Checks {
+  checks: Check[];
+  /** The ids of the transitions that no scenario takes. */
+  missed: string[] | null;
+}
+
+/** What one look at a machine's file found: the machine, or a sentence on why there is none. */
+export type Sight = { graph: Graph } | { absence: string };
 
 /** A state, or one of its transitions. */
 export interface Spot {
@@ -90,19 +137,22 @@ export interface Spot {
 }
 
 export type ToPage =
-  | { type: "graph"; graph: Graph | null }
-  | { type: "serverDown" }
+  | { type: "sight"; uri: string; sight: Sight }
+  | { type: "play"; steps: Step[] }
   | { type: "cursor"; spot: Spot | null }
-  | { type: "walk"; request: number; walk: Walk | null };
+  | { type: "walk"; request: number; walk: Walk | null }
+  | { type: "coverage"; missed: string[] | null }
+  | { type: "status"; text: string; failed?: boolean };
 
 export type FromPage =
   | { type: "ready" }
   | { type: "reveal"; spot: Spot }
   | { type: "walk"; request: number; steps: Step[] }
-  | { type: "copy"; text: string };
+  | { type: "copy" | "save"; steps: Step[] };
 
 /** What VS Code keeps of a panel while its window reloads. */
 export interface Saved {
   uri: string;
   steps?: Step[];
+  dimsMissed?: boolean;
 }

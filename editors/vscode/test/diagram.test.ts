@@ -4,8 +4,8 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
 import { Editor, SERVER } from "./editor";
-import { FILE, files } from "./machine";
-import { eventually } from "./window";
+import { FILE, files, MACHINE } from "./machine";
+import { eventually, SOON } from "./window";
 
 const editor = new Editor();
 before(async () => {
@@ -66,43 +66,85 @@ test("the diagram and the text follow each other", async () => {
 test("a walk reaches a final state, and runs no command", async () => {
   const window = await editor.open(editor.folder(files()), FILE);
   const { panel } = window;
-  const press = (name: string) => panel.getByRole("button", { name, exact: true }).click();
-  const isIn = (name: string) => window.state(name).and(panel.locator("[aria-current]")).waitFor();
   const reads = (text: string) => panel.locator(".reading", { hasText: text }).waitFor();
   await window.showDiagram();
-  await press("Walk");
-  await isIn("WORK");
+  await window.click("Walk");
+  await window.isIn("WORK");
   await reads("Do the job, then fire done.");
 
   await panel.getByLabel("ticket").fill("wrong");
-  await press("done");
+  await window.click("done");
   await panel.getByRole("alert").getByText("ticket").waitFor();
   await panel.getByLabel("ticket").fill("T7");
   await panel.getByRole("switch").uncheck();
-  await press("done");
+  await window.click("done");
   await reads("via CHECK");
   await panel.locator(".label.taken", { hasText: "otherwise" }).waitFor();
-  await isIn("WORK");
+  await window.isIn("WORK");
 
   await panel.getByLabel("ticket").fill("T8");
   await panel.getByRole("switch").check();
-  await press("done");
-  await isIn("REVIEW");
+  await window.click("done");
+  await window.isIn("REVIEW");
   await reads("<img src=x> Wait for the review.");
-  await press("approved");
-  await isIn("SHIPPED");
+  await window.click("approved");
+  await window.isIn("SHIPPED");
   await panel.getByRole("heading", { name: "Completed in SHIPPED" }).waitFor();
 
-  await press("Copy");
+  await window.click("Copy");
   const command = `smllm simulate ${FILE} --guards fail 'done ticket=T7' 'done ticket=T8' approved`;
   await eventually(async () => assert.equal(await window.page.evaluate(() => navigator.clipboard.readText()), command));
   const env = { PATH: `${path.dirname(SERVER)}:/usr/bin:/bin` };
   assert.match(execFileSync("sh", ["-c", command], { cwd: window.folder, env, encoding: "utf8" }), /job › SHIPPED/);
 
-  await press("Back");
-  await isIn("REVIEW");
-  await press("Reset");
-  await isIn("WORK");
+  await window.click("Back");
+  await window.isIn("REVIEW");
+  await window.click("Reset");
+  await window.isIn("WORK");
   assert.equal(await panel.locator(".taken").count(), 0);
   assert(!existsSync(`${window.folder}/ran`));
+});
+
+test("a double click is one step, the trail shows the guards, and Copy wants a saved, valid machine", async () => {
+  const project = { ".smllm/config.toml": `[machines]\nfiles = ["../${FILE}"]\n[idle]\nprompt = { text: Rest. }\n` };
+  const window = await editor.open(editor.folder({ ...files(), ...project }), FILE);
+  const { panel } = window;
+  await window.showDiagram();
+  await window.click("Walk");
+  await panel.getByRole("button", { name: "done", exact: true }).dblclick({ delay: 150 });
+  await window.isIn("REVIEW");
+  await panel.locator(".trail .passed", { hasText: "touch ran" }).waitFor();
+  await window.click("approved");
+  await panel.getByText("idle prompt").waitFor();
+  assert.equal(await panel.locator(".trail li").count(), 3);
+
+  await window.goTo(1, 8);
+  await window.type(" # note");
+  await window.click("Copy");
+  await panel.getByText(`Not copied: save ${FILE} first`).waitFor();
+  await window.replaceText(MACHINE.replace("- target: WORK", "- target: WROK"));
+  await window.hasErrors(1);
+  await window.command("File: Save");
+  await eventually(async () => {
+    await window.click("Copy");
+    await panel.getByText("Not copied: the machine has errors").waitFor(SOON);
+  });
+});
+
+test("long texts stay apart, and labels take the keyboard", async () => {
+  const long = "WAIT_FOR_THE_REVIEW_OF_THE_CHANGE_BY_THE_OWNERS_OF_THE_SERVICE";
+  const guard = (suite: string) => `{ type: command, params: { run: pytest --quiet --no-header tests/${suite} --maxfail 1 --tb short } }`;
+  const machine = MACHINE.replaceAll("REVIEW", `${long}_A`)
+    .replaceAll("SHIPPED", `${long}_B`)
+    .replace(/- \{ target: (\w+), guard: .*/, `- { target: $1, guard: ${guard("unit")} }\n      - { target: $1, guard: ${guard("slow")} }`);
+  const window = await editor.open(editor.folder(files(machine)), FILE);
+  await window.showDiagram();
+  for (const [part, count] of [[".state .name", 4], [".scene .condition", 3]] as const) {
+    assert.equal(new Set(await window.panel.locator(part).allTextContents()).size, count);
+  }
+  await window.moveCursor(12, 7, async () => {
+    await window.click("Fit to view");
+    await window.state("WORK").focus();
+    await window.press("Tab", "Enter");
+  });
 });

@@ -43,4 +43,13 @@ test("the server comes from the setting, the .venv or PATH, and not from an untr
 
   write(folder, { ".vscode/settings.json": "{}" });
   await runs("venv");
+
+  const use = (serverPath: string) => write(folder, { ".vscode/settings.json": JSON.stringify({ "smllm.serverPath": serverPath }) });
+  for (const wrong of ["tools/gone", "tools/gone-too"]) {
+    use(wrong);
+    await window.notified(`"${wrong}", names no program`);
+  }
+  write(folder, { "tools/dying": "#!/bin/sh\necho 'No module named pygls' >&2\nexit 3\n" }, 0o755);
+  use("tools/dying");
+  await window.notified(/tools\/dying exited with code 3.*No module named pygls/);
 });

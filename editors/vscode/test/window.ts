@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { FrameLocator, Locator, Page } from "playwright-core";
 
 /** Only a failing test waits this long. */
-export const PATIENCE = 180_000;
+export const PATIENCE = Number(process.env.PATIENCE ?? 180) * 1000;
 /** For one try of something that is tried again. */
 export const SOON = { timeout: 15_000 };
 
@@ -33,7 +33,7 @@ export class Window {
   ) {
     this.editor = page.locator(".editor-instance > .monaco-editor").first();
     this.lines = this.editor.locator(".view-lines").first().locator(".view-line");
-    this.panel = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    this.panel = page.locator("iframe.webview:visible").contentFrame().frameLocator("#active-frame");
   }
 
   /** The lines in sight, with their inlay hints. */
@@ -107,6 +107,26 @@ export class Window {
       await this.press("Escape", "Control+Space");
       await entry.click(SOON);
     });
+  }
+
+  /** Through the clipboard, so that the editor neither indents nor completes. */
+  async replaceText(text: string): Promise<void> {
+    await this.goTo(1, 1);
+    await this.page.evaluate((pasted) => navigator.clipboard.writeText(pasted), text);
+    await this.press("Control+a", "Control+v");
+  }
+
+  notified(text: string | RegExp): Promise<void> {
+    return this.page.locator(".notifications-toasts").getByText(text).first().waitFor();
+  }
+
+  /** A button of the panel. */
+  click(name: string): Promise<void> {
+    return this.panel.getByRole("button", { name, exact: true }).click();
+  }
+
+  isIn(name: string): Promise<void> {
+    return this.state(name).and(this.panel.locator("[aria-current]")).waitFor();
   }
 
   async showDiagram(): Promise<void> {

@@ -9,7 +9,8 @@ import {
 
 // By name, not by a language of our own: the files stay YAML to VS Code and to other extensions.
 const MACHINES = ["file", "untitled"].map((scheme) => ({ scheme, pattern: "**/*.smllm.yaml" }));
-export const OURS = [...MACHINES, { scheme: "file", pattern: "**/.smllm/config.toml" }];
+export const CHECKS = { scheme: "file", pattern: "**/*.smllm-checks.yaml" };
+export const OURS = [...MACHINES, CHECKS, { scheme: "file", pattern: "**/.smllm/config.toml" }];
 const LINT_SETTINGS = { scheme: "file", pattern: "**/.smllm/lint.toml" };
 
 export const isMachine = (document: vscode.TextDocument) => vscode.languages.match(MACHINES, document) > 0;
@@ -56,3 +57,9 @@ export function shareOtherDocuments(client: BaseLanguageClient): vscode.Disposab
     vscode.workspace.onDidCloseTextDocument(close),
   );
 }
+
+export function documentAt(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+}
+
+export const isAtOrUnder = (file: vscode.Uri, place: vscode.Uri) => `${file.toString()}/`.startsWith(`${place.toString()}/`);

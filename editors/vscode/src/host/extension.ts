@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient";
+import type { Step } from "../protocol";
 import { isMachine, isOurs } from "./documents";
 import { Panels } from "./panels";
 import { Server } from "./server";
+import { Testing } from "./testing";
 
 let server: Server | undefined;
 
@@ -16,10 +18,11 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   const showDiagram = (uri: vscode.Uri | string | undefined) => {
     const active = vscode.window.activeTextEditor?.document;
-    if (uri) panels.show(typeof uri === "string" ? vscode.Uri.parse(uri) : uri);
-    else if (active && isMachine(active)) panels.show(active.uri);
+    if (uri) void panels.show(asUri(uri));
+    else if (active && isMachine(active)) void panels.show(active.uri);
     else void vscode.window.showInformationMessage("Open a *.smllm.yaml file to see its diagram.");
   };
+  const showWalk = (uri: vscode.Uri | string, steps: Step[]) => panels.show(asUri(uri), steps);
   const showReferences = (uri: string, position: Position, locations: Location[]) => {
     const convert = own.client?.protocol2CodeConverter;
     if (!convert) return;
@@ -31,7 +34,9 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     output,
     panels,
+    new Testing(own),
     vscode.commands.registerCommand("smllm.showDiagram", showDiagram),
+    vscode.commands.registerCommand("smllm.showWalk", showWalk),
     vscode.commands.registerCommand("smllm.showReferences", showReferences),
     vscode.commands.registerCommand("smllm.restartServer", () => own.restart()),
     vscode.commands.registerCommand("smllm.showOutput", () => output.show(true)),
@@ -44,6 +49,8 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   vscode.workspace.textDocuments.forEach(startFor);
 }
+
+const asUri = (uri: vscode.Uri | string) => (typeof uri === "string" ? vscode.Uri.parse(uri) : uri);
 
 export function deactivate(): Promise<void> | undefined {
   return server?.stop();

@@ -1,123 +1,131 @@
-// Joins a diagram's page to its document and to the server.
+// Joins a diagram's page to its machine. Whatever happens, the panel does one thing: it looks at the machine afresh,
+// and the page shows that sight in place of the last.
 import { randomUUID } from "node:crypto";
-import path from "node:path";
 import * as vscode from "vscode";
-import type { FromPage, Graph, Spot, ToPage, Walk } from "../protocol";
+import type { FromPage, Graph, Spot, Step, ToPage } from "../protocol";
+import { Machine, nameOf } from "./machine";
 import type { Server } from "./server";
 import { rangeOf, spotAt } from "./spots";
 
+/** Lets a burst of changes pass, in milliseconds. */
+const PAUSE = 120;
+
+export const titleFor = (uri: vscode.Uri) => `Diagram ${nameOf(uri)}`;
+
 export class Panel {
-  private readonly webview: vscode.Webview;
+  private machine: Machine;
+  private watching: vscode.Disposable;
   private latest: Graph | null = null;
   private lastGood: Graph | null = null;
-  private refreshes = 0;
+  private looks = 0;
   private pause: NodeJS.Timeout | undefined;
+  /** A walk that waits for the page and the next sight. */
+  private stepsToPlay: Step[] | undefined;
+  private phase: "loading" | "ready" | "closed" = "loading";
 
   constructor(
-    private readonly view: vscode.WebviewPanel,
-    private uri: vscode.Uri,
+    readonly view: vscode.WebviewPanel,
+    uri: vscode.Uri,
     private readonly server: Server,
-    private readonly assets: vscode.Uri,
+    assets: vscode.Uri,
   ) {
-    this.webview = view.webview;
-    this.webview.options = { enableScripts: true, localResourceRoots: [assets] };
+    this.machine = new Machine(uri, server);
+    this.watching = this.watch();
+    view.webview.options = { enableScripts: true, localResourceRoots: [assets] };
+    view.webview.html = pageFor(view.webview, assets, uri);
     const listeners = vscode.Disposable.from(
-      this.webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
-      server.onDown(() => this.post({ type: "serverDown" })),
-      server.onChecked((checked) => {
-        if (!this.shows(checked)) return;
-        clearTimeout(this.pause);
-        this.pause = setTimeout(() => void this.refresh(), 120);
-      }),
+      view.webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
         if (this.shows(textEditor.document.uri)) this.follow(textEditor);
       }),
-      vscode.workspace.onDidRenameFiles(({ files }) => {
-        const renamed = files.find(({ oldUri }) => this.shows(oldUri));
-        if (renamed) this.load(renamed.newUri);
-      }),
     );
     view.onDidDispose(() => {
-      clearTimeout(this.pause);
+      this.phase = "closed";
+      this.watching.dispose();
       listeners.dispose();
     });
-    this.load(uri);
   }
 
   shows(uri: vscode.Uri): boolean {
-    return uri.toString() === this.uri.toString();
+    return this.machine.is(uri);
   }
 
-  private load(uri: vscode.Uri): void {
-    this.uri = uri;
-    this.view.title = `Diagram ${path.posix.basename(uri.path)}`;
-    const asset = (name: string) => this.webview.asWebviewUri(vscode.Uri.joinPath(this.assets, name)).toString();
-    const nonce = randomUUID();
-    const policy = [
-      "default-src 'none'",
-      `style-src ${this.webview.cspSource}`,
-      `script-src 'nonce-${nonce}'`,
-      "worker-src blob:", // For the layout.
-      "base-uri 'none'",
-      "form-action 'none'",
-    ];
-    // A URI's string form is percent-encoded, so it cannot end its attribute.
-    this.webview.html = `<!doctype html>
-      <html lang="en">
-        <head>
-          <meta charset="utf-8">
-          <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
-          <link rel="stylesheet" href="${asset("page.css")}">
-        </head>
-        <body data-uri="${uri.toString()}"><script nonce="${nonce}" src="${asset("page.js")}"></script></body>
-      </html>`;
+  /** Opens the walk with these steps, in place of its own. */
+  play(steps: Step[]): void {
+    this.stepsToPlay = steps;
+    this.refreshSoon();
+  }
+
+  followRenames(renames: vscode.FileRenameEvent["files"]): void {
+    const uri = renames.map((rename) => this.machine.after(rename)).find(Boolean);
+    if (!uri) return;
+    this.watching.dispose();
+    this.machine = new Machine(uri, this.server);
+    this.watching = this.watch();
+    this.refreshSoon();
+  }
+
+  private watch(): vscode.Disposable {
+    this.view.title = titleFor(this.machine.uri);
+    return this.machine.watch(() => this.refreshSoon());
+  }
+
+  private refreshSoon(): void {
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => void this.refresh(), PAUSE);
+  }
+
+  private async refresh(): Promise<void> {
+    if (this.phase !== "ready") return;
+    const [look, { machine }] = [++this.looks, this];
+    const sight = await machine.look();
+    if (look !== this.looks) return;
+    this.latest = "graph" in sight ? sight.graph : null;
+    if (!this.latest || this.latest.parses) this.lastGood = this.latest;
+    this.post({ type: "sight", uri: machine.uri.toString(), sight });
+    if (this.stepsToPlay) this.post({ type: "play", steps: this.stepsToPlay });
+    this.stepsToPlay = undefined;
+    const editor = this.editor();
+    if (editor) this.follow(editor);
+    const isLatest = () => look === this.looks && this.phase === "ready";
+    const checks = this.latest && (await this.server.checks(machine.uri, isLatest));
+    if (isLatest()) this.post({ type: "coverage", missed: checks?.missed ?? null });
   }
 
   private async receive(message: FromPage): Promise<void> {
     switch (message.type) {
       case "ready":
-        await this.open();
+        this.phase = "ready";
         return this.refresh();
       case "reveal":
         return this.reveal(message.spot);
-      case "walk": {
-        await this.open();
-        const walk = await this.ask<Walk>("smllm/walk", { steps: message.steps });
-        this.post({ type: "walk", request: message.request, walk });
+      case "walk":
+        this.post({ type: "walk", request: message.request, walk: await this.machine.walk(message.steps) });
         return;
-      }
       case "copy":
-        return vscode.env.clipboard.writeText(message.text);
+        return this.copy(message.steps);
+      case "save":
+        return this.saveScenario(message.steps);
     }
   }
 
-  /** The server knows open documents only, and the panel may outlive the machine's tab. */
-  private async open(): Promise<void> {
-    await vscode.workspace.openTextDocument(this.uri).then(undefined, () => undefined);
+  private async copy(steps: Step[]): Promise<void> {
+    const walk = await this.machine.walk(steps);
+    const obstacle = walk ? await this.machine.obstacleTo(walk) : "there is no machine to walk";
+    if (walk && !obstacle) await vscode.env.clipboard.writeText(walk.command);
+    this.post({ type: "status", text: obstacle ? `Not copied: ${obstacle}.` : "Copied.", failed: Boolean(obstacle) });
   }
 
-  /** Null also when the request fails. */
-  private async ask<T>(method: string, params = {}): Promise<T | null> {
-    const client = await this.server.ready();
-    if (!client) return null;
-    const textDocument = { uri: client.code2ProtocolConverter.asUri(this.uri) };
-    return client.sendRequest<T | null>(method, { textDocument, ...params }).catch((error: unknown) => {
-      client.error(`${method} failed`, error, false);
-      return null;
-    });
-  }
-
-  private async refresh(): Promise<void> {
-    const isOpen = vscode.workspace.textDocuments.some((document) => this.shows(document.uri));
-    if (!isOpen && this.latest) return;
-    const turn = ++this.refreshes;
-    const graph = await this.ask<Graph>("smllm/graph");
-    if (turn !== this.refreshes) return;
-    this.latest = graph;
-    if (graph?.parses) this.lastGood = graph;
-    this.post(this.server.client ? { type: "graph", graph } : { type: "serverDown" });
-    const editor = this.editor();
-    if (editor) this.follow(editor);
+  private async saveScenario(steps: Step[]): Promise<void> {
+    const name = await vscode.window.showInputBox({ prompt: "What does this scenario show?", ignoreFocusOut: true });
+    if (!name?.trim()) return;
+    try {
+      await this.machine.addScenario(name.trim(), steps);
+      this.post({ type: "status", text: `Added to ${nameOf(this.machine.checksFile)}.` });
+    } catch (error) {
+      const reason = error instanceof Error ? error.message : String(error);
+      this.post({ type: "status", text: `Not saved: ${reason.replace(/\.$/, "")}.`, failed: true });
+    }
   }
 
   private editor(): vscode.TextEditor | undefined {
@@ -136,10 +144,33 @@ export class Panel {
     const away = this.view.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Beside : vscode.ViewColumn.One;
     const viewColumn = this.editor()?.viewColumn ?? away;
     const selection = new vscode.Range(range.start, range.start);
-    await vscode.window.showTextDocument(this.uri, { viewColumn, selection });
+    await vscode.window.showTextDocument(this.machine.uri, { viewColumn, selection });
   }
 
   private post(message: ToPage): void {
-    void this.webview.postMessage(message);
+    if (this.phase === "ready") void this.view.webview.postMessage(message);
   }
+}
+
+function pageFor(webview: vscode.Webview, assets: vscode.Uri, machine: vscode.Uri): string {
+  const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
+  const nonce = randomUUID();
+  const policy = [
+    "default-src 'none'",
+    `style-src ${webview.cspSource}`,
+    `script-src 'nonce-${nonce}'`,
+    "worker-src blob:", // For the layout.
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  // A URI's string form is percent-encoded, so it cannot end its attribute.
+  return `<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8">
+        <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+        <link rel="stylesheet" href="${asset("page.css")}">
+      </head>
+      <body data-uri="${machine.toString()}"><script nonce="${nonce}" src="${asset("page.js")}"></script></body>
+    </html>`;
 }

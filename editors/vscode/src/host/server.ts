@@ -1,36 +1,77 @@
-// The server's life.
+// The server's life: which program runs, and what follows when it ends.
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import { type LanguageClient, type LanguageClientOptions, RevealOutputChannelOn } from "vscode-languageclient/node";
+import type { Checks } from "../protocol";
+import { Advice } from "./advice";
 import { OURS, shareOtherDocuments } from "./documents";
 import { locate, type Search } from "./locate";
+import { Run } from "./run";
+
+/** A server that crashes is started again, until it has crashed this often in so many minutes. */
+const [MOST_CRASHES, MINUTES] = [5, 3];
+/** Between two questions about checks that still run, in milliseconds. */
+const PAUSE = 200;
 
 export class Server {
-  private current: LanguageClient | undefined;
+  private run: Run | undefined;
   private wanted = false;
-  private command: string | undefined;
-  /** Starts and stops wait here for each other. */
-  private queue = Promise.resolve();
+  private crashes: number[] = [];
+  /** Settles when the latest start has succeeded or failed. */
+  private starting = Promise.resolve();
+  private readonly advice: Advice;
   private readonly checked = new vscode.EventEmitter<vscode.Uri>();
-  private readonly down = new vscode.EventEmitter<void>();
+  private readonly changed = new vscode.EventEmitter<void>();
 
   /** Fires when the server has checked a document: after an edit to it, or to a file that it names. */
   readonly onChecked = this.checked.event;
-  readonly onDown = this.down.event;
+  /** Fires when the server has come or gone. */
+  readonly onChanged = this.changed.event;
 
   constructor(
     private readonly output: vscode.OutputChannel,
-    private readonly home: vscode.Uri,
-  ) {}
+    home: vscode.Uri,
+  ) {
+    this.advice = new Advice(output, home);
+  }
 
   get client(): LanguageClient | undefined {
-    return this.current?.isRunning() ? this.current : undefined;
+    return this.run?.client.isRunning() ? this.run.client : undefined;
   }
 
   /** The client once it has started; undefined if it cannot. */
   async ready(): Promise<LanguageClient | undefined> {
-    await this.queue;
-    return this.client;
+    this.start();
+    const { starting } = this;
+    await starting;
+    return starting === this.starting ? this.client : this.ready();
+  }
+
+  /** A request about one document. Null while there is no server. */
+  async request<T>(method: string, uri: vscode.Uri, params = {}): Promise<T | null> {
+    const client = await this.ready();
+    if (!client) return null;
+    const textDocument = { uri: client.code2ProtocolConverter.asUri(uri) };
+    return client.sendRequest<T | null>(method, { textDocument, ...params });
+  }
+
+  /** Null also when the request fails. */
+  ask<T>(method: string, uri: vscode.Uri, params = {}): Promise<T | null> {
+    return this.request<T>(method, uri, params).catch((error: unknown) => {
+      this.output.appendLine(`${method} failed: ${String(error)}`);
+      return null;
+    });
+  }
+
+  /** The checks of an open machine or checks file. It waits for those that still run for as long as `waits` says. */
+  async checks(uri: vscode.Uri, waits: () => boolean): Promise<Checks | null> {
+    for (;;) {
+      const found = await this.ask<Checks>("smllm/checks", uri);
+      if (!waits() || !found?.checks.some(({ verdict }) => verdict === "running")) return found;
+      await sleep(PAUSE);
+    }
   }
 
   start(): void {
@@ -39,79 +80,73 @@ export class Server {
 
   /** For when another program may now be the right one. */
   lookAgain(): void {
-    if (this.wanted && locate(currentSearch()) !== this.command) this.restart();
+    if (this.wanted && (!this.run || locate(currentSearch()) !== this.run.program)) this.restart();
   }
 
   restart(): void {
     this.wanted = true;
-    this.queue = this.stop().then(() => this.launch());
+    const starting = Promise.all([this.stop(), this.starting]).then(async () => {
+      if (starting === this.starting) await this.launch();
+      this.changed.fire();
+    });
+    this.starting = starting;
   }
 
-  stop(): Promise<void> {
-    return (this.queue = this.queue.then(async () => {
-      const client = this.current;
-      this.current = undefined;
-      // This rejects if the server is dead or hangs; the client then ends the process itself.
-      await client?.dispose().catch(() => undefined);
-    }));
+  async stop(): Promise<void> {
+    const { run } = this;
+    this.run = undefined;
+    await run?.stop();
   }
 
   private async launch(): Promise<void> {
     const search = currentSearch();
-    const command = (this.command = locate(search));
-    if (!command) {
-      this.down.fire();
-      void this.explainAbsence(search);
+    const program = locate(search);
+    if (!program) {
+      this.advice.notFound(search);
       return;
     }
-    this.output.appendLine(`Starting ${command}`);
-    this.current = this.clientFor(command, search.trusted);
-    // The client shows the failure itself.
-    await this.current.start().catch(() => undefined);
+    this.output.appendLine(`Starting ${program}`);
+    // Version managers' shims choose what to run by files in the working folder.
+    const cwd = search.trusted ? search.folders.find((folder) => existsSync(folder)) : homedir();
+    const run = (this.run = new Run(program, cwd, this.clientOptions()));
+    const hasStarted = await run.start();
+    const sharing = hasStarted ? shareOtherDocuments(run.client) : undefined;
+    void run.ended.then((how) => {
+      sharing?.dispose();
+      if (run === this.run) this.recover(run, hasStarted, how);
+    });
   }
 
-  private clientFor(command: string, trusted: boolean): LanguageClient {
-    // Version managers' shims choose what to run by files in the working folder.
-    const options = trusted ? {} : { cwd: homedir() };
-    const client = new LanguageClient(
-      "smllm",
-      { command, options },
-      {
-        documentSelector: OURS,
-        outputChannel: this.output,
-        revealOutputChannelOn: RevealOutputChannelOn.Never,
-        initializationOptions: { commands: ["smllm.showReferences", "smllm.showDiagram"] },
-        middleware: {
-          handleDiagnostics: (uri, diagnostics, next) => {
-            next(uri, diagnostics);
-            this.checked.fire(uri);
-          },
+  /** After a run that ended unasked. */
+  private recover(run: Run, hadStarted: boolean, how: string): void {
+    void this.stop();
+    this.output.appendLine(`${run.program} ${how}`);
+    if (!hadStarted) this.advice.failed("did not start", run, how);
+    else if (this.countCrash() < MOST_CRASHES) this.restart();
+    else this.advice.failed("keeps crashing", run, how);
+    this.changed.fire();
+  }
+
+  /** How many crashes there were lately, with this one. */
+  private countCrash(): number {
+    const now = Date.now();
+    this.crashes = [...this.crashes.filter((time) => now - time < MINUTES * 60_000), now];
+    return this.crashes.length;
+  }
+
+  private clientOptions(): LanguageClientOptions {
+    return {
+      documentSelector: OURS,
+      outputChannel: this.output,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      initializationOptions: { commands: ["smllm.showReferences", "smllm.showDiagram", "smllm.showWalk"], configHint: true },
+      middleware: {
+        handleDiagnostics: (uri, diagnostics, next) => {
+          next(uri, diagnostics);
+          this.checked.fire(uri);
         },
       },
-    );
-    let sharing: vscode.Disposable | undefined;
-    client.onDidChangeState(({ newState }) => {
-      sharing?.dispose();
-      sharing = newState === State.Running ? shareOtherDocuments(client) : undefined;
-      if (newState === State.Stopped) this.down.fire();
-    });
-    return client;
-  }
-
-  private async explainAbsence({ setting, trusted }: Search): Promise<void> {
-    const advice = setting
-      ? "The setting smllm.serverPath names no program that can be run. Correct it, or clear it."
-      : 'smllm-lsp was not found. Install it with "pipx install ." in a clone of smllm-lsp, or set smllm.serverPath.';
-    const message = trusted ? advice : `${advice} A server inside the workspace is used only once you trust it.`;
-    const readme = vscode.Uri.joinPath(this.home, "readme.md");
-    const actions = new Map<string, () => unknown>([
-      ["How to Install", () => vscode.commands.executeCommand("markdown.showPreview", readme)],
-      ["Open Setting", () => vscode.commands.executeCommand("workbench.action.openSettings", "smllm.serverPath")],
-      ["Try Again", () => this.restart()],
-    ]);
-    this.output.appendLine(message);
-    const choice = await vscode.window.showErrorMessage(message, ...actions.keys());
-    if (choice) actions.get(choice)?.();
+    };
   }
 }
 

@@ -18,6 +18,6 @@ function partAt<T extends { range: Range }>(parts: T[], cursor: vscode.Position)
   return near.find(({ range }) => asRange(range).contains(cursor)) ?? near[0];
 }
 
-function asRange({ start, end }: Range): vscode.Range {
+export function asRange({ start, end }: Range): vscode.Range {
   return new vscode.Range(start.line, start.character, end.line, end.character);
 }

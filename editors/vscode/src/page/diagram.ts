@@ -1,40 +1,47 @@
 // The diagram: keeps its drawing current, and answers the keyboard.
 import type { Graph, Spot, Walk } from "../protocol";
-import { Drawing, type DrawnState } from "./drawing";
-import { layOut, type Point } from "./layout";
+import { Drawing } from "./drawing";
+import { Focus } from "./focus";
+import { layOut } from "./layout";
 import { pictureOf } from "./picture";
-import { centre } from "./shapes";
 import { Viewport } from "./viewport";
 
 export const ZOOM_STEP = 1.25;
 const MOST_STATES = 200;
 const MOST_ARROWS = 600;
-const DIRECTIONS: Partial<Record<string, Point>> = {
-  ArrowUp: { x: 0, y: -1 },
-  ArrowDown: { x: 0, y: 1 },
-  ArrowLeft: { x: -1, y: 0 },
-  ArrowRight: { x: 1, y: 0 },
-};
 
 export class Diagram {
   readonly viewport = new Viewport(() => this.reveal(this.walk?.state ?? this.cursor?.state));
+  private readonly focus = new Focus((part) => this.viewport.reveal(part));
   private drawing: Drawing | undefined;
   private drawn = "";
   private wanted: Graph | undefined;
   private queue = Promise.resolve();
   private cursor: Spot | null = null;
   private walk: Walk | null = null;
+  private dimmed = new Set<string>();
 
   constructor(private readonly choose: (spot: Spot) => void) {
     this.viewport.element.addEventListener("keydown", (event) => this.key(event));
   }
 
-  /** Layouts run one at a time, and those that are outdated by their turn are skipped. */
+  /** Layouts run one at a time, and outdated ones are skipped. If the latest fails, it rejects and nothing is drawn. */
   draw(graph: Graph): Promise<void> {
     this.wanted = graph;
-    const drawing = this.queue.then(() => (this.wanted === graph ? this.redraw(graph) : undefined));
+    const drawing = this.queue
+      .then(() => (this.wanted === graph ? this.redraw(graph) : undefined))
+      .catch((error: unknown) => {
+        if (this.wanted !== graph) return;
+        this.clear();
+        throw error;
+      });
     this.queue = drawing.catch(() => undefined);
     return drawing;
+  }
+
+  clear(): void {
+    [this.wanted, this.drawing, this.drawn] = [undefined, undefined, ""];
+    this.viewport.clear();
   }
 
   followCursor(spot: Spot | null): void {
@@ -49,6 +56,11 @@ export class Diagram {
     this.drawing?.markWalk(walk);
   }
 
+  dim(transitions: string[]): void {
+    this.dimmed = new Set(transitions);
+    this.drawing?.markMissed(this.dimmed);
+  }
+
   private async redraw(graph: Graph): Promise<void> {
     const picture = pictureOf(graph);
     if (picture.boxes.length > MOST_STATES || picture.arrows.length > MOST_ARROWS) {
@@ -57,23 +69,14 @@ export class Diagram {
     const key = JSON.stringify(picture);
     if (key === this.drawn) return;
     const layout = await layOut(picture);
-    const [isFirst, focused] = [!this.drawing, this.focused()?.name];
+    if (!this.wanted) return;
+    const [isFirst, focused] = [!this.drawing, this.focus.current?.spot];
     [this.drawing, this.drawn] = [new Drawing(layout, this.choose), key];
     this.drawing.markCursor(this.cursor);
     this.drawing.markWalk(this.walk);
+    this.drawing.markMissed(this.dimmed);
     this.viewport.show(this.drawing.element, layout.size);
-
-    const { states } = this.drawing;
-    const [first] = states.values();
-    const tabStop = states.get(focused ?? graph.initial ?? "") ?? first;
-    if (tabStop) tabStop.element.tabIndex = 0;
-    if (focused !== undefined) tabStop?.element.focus({ preventScroll: true });
-    for (const state of states.values()) {
-      state.element.addEventListener("focus", () => {
-        for (const other of states.values()) other.element.tabIndex = other === state ? 0 : -1;
-        if (state.element.matches(":focus-visible")) this.reveal(state.name);
-      });
-    }
+    this.focus.adopt(this.drawing.stops(), focused, graph.initial);
     if (isFirst) this.reveal(this.walk?.state ?? this.cursor?.state ?? graph.initial);
   }
 
@@ -82,33 +85,12 @@ export class Diagram {
     if (state) this.viewport.reveal(state.at);
   }
 
-  private states(): DrawnState[] {
-    return [...(this.drawing?.states.values() ?? [])];
-  }
-
-  private focused(): DrawnState | undefined {
-    return document.hasFocus() ? this.states().find(({ element }) => element === document.activeElement) : undefined;
-  }
-
   private key(event: KeyboardEvent): void {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const [from, direction] = [this.focused(), DIRECTIONS[event.key]];
-    if (from && direction) nearest(this.states(), from, direction)?.element.focus({ preventScroll: true });
-    else if (event.key === "Enter" || event.key === " ") from?.element.dispatchEvent(new MouseEvent("click"));
-    else if (event.key === "+" || event.key === "=") this.viewport.zoom(ZOOM_STEP);
+    if (event.key === "+" || event.key === "=") this.viewport.zoom(ZOOM_STEP);
     else if (event.key === "-") this.viewport.zoom(1 / ZOOM_STEP);
     else if (event.key === "0") this.viewport.fit();
-    else return;
+    else if (!this.focus.press(event)) return;
     event.preventDefault();
   }
-}
-
-/** Up and down go row by row, and left and right keep to the row if they can, so every state can be reached. */
-function nearest(states: DrawnState[], from: DrawnState, direction: Point): DrawnState | undefined {
-  const origin = centre(from.at);
-  const ahead = states.flatMap((state) => {
-    const [dx, dy] = [centre(state.at).x - origin.x, centre(state.at).y - origin.y];
-    return dx * direction.x + dy * direction.y > 16 ? [{ state, cost: Math.abs(dx) + 100 * Math.abs(dy) }] : [];
-  });
-  return ahead.sort((a, b) => a.cost - b.cost)[0]?.state;
 }

@@ -1,20 +1,25 @@
 // One layout as SVG, with the marks of the cursor and of a walk.
 import type { Spot, Walk } from "../protocol";
 import { svg } from "./dom";
+import { drawHops } from "./hops";
 import type { Layout, Point, Rect } from "./layout";
 import type { Arrow, Box, Line } from "./picture";
 import { badge, centre, frame, stroke, texts } from "./shapes";
 
-export interface DrawnState {
-  name: string;
+/** A state or a label, which can take the focus. */
+export interface Stop {
+  spot: Spot;
   at: Rect;
   element: SVGGElement;
 }
 
 export class Drawing {
   private readonly arrowLayer = svg("g");
+  private readonly hopLayer = svg("g");
   readonly element = svg("g", {}, this.arrowLayer);
-  readonly states = new Map<string, DrawnState>();
+  readonly states = new Map<string, Stop>();
+  /** The first line about each transition, by its id. */
+  private readonly labels = new Map<string, Stop>();
   private readonly arrows: { arrow: Arrow; element: SVGElement }[] = [];
   /** Everything that stands for a transition: its lines of text, and its arrow. */
   private readonly transitions: { id: string; element: SVGElement }[] = [];
@@ -30,23 +35,37 @@ export class Drawing {
     }
     for (const { arrow, route, label } of arrows) this.addArrow(arrow, route, label);
     for (const { box, at } of boxes) this.addState(box, at);
+    this.element.append(this.hopLayer);
+  }
+
+  /** The states, then the labels. */
+  stops(): Stop[] {
+    return [...this.states.values(), ...this.labels.values()];
   }
 
   markCursor(spot: Spot | null): void {
-    for (const { name, element } of this.states.values()) element.classList.toggle("cursor", name === spot?.state);
+    for (const [name, { element }] of this.states) element.classList.toggle("cursor", name === spot?.state);
     this.markTransitions("cursor", (id) => id === spot?.transition);
   }
 
   markWalk(walk: Walk | null): void {
     const entered = new Set(walk?.turns.flatMap((turn) => turn.entered));
     const taken = new Set(walk?.turns.flatMap((turn) => turn.taken));
-    for (const { name, element } of this.states.values()) {
+    for (const [name, { element }] of this.states) {
       element.classList.toggle("visited", entered.has(name));
       element.ariaCurrent = name === walk?.state ? "step" : null;
     }
     this.markTransitions("taken", (id) => taken.has(id));
     // On a shared trunk, the arrow that was taken must be on top.
     this.arrowLayer.append(...this.arrowLayer.querySelectorAll(":scope > .taken"));
+    const hops = walk?.turns.flatMap((turn) => turn.hop ?? []) ?? [];
+    this.hopLayer.replaceChildren(...drawHops(hops, (name) => this.states.get(name)?.at));
+  }
+
+  /** An arrow that stands for several transitions is dimmed only if all of them are. */
+  markMissed(missed: Set<string>): void {
+    for (const { element } of this.transitions) element.classList.add("missed");
+    for (const { id, element } of this.transitions) if (!missed.has(id)) element.classList.remove("missed");
   }
 
   /** An arrow that stands for several transitions is marked if any of them is. */
@@ -88,19 +107,22 @@ export class Drawing {
     element.addEventListener("click", () => this.choose((kind === "missing" && named) || { state: name }));
     element.addEventListener("pointerenter", () => this.singleOut(name));
     element.addEventListener("pointerleave", () => this.singleOut(null));
-    this.states.set(name, { name, at, element });
+    this.states.set(name, { spot: { state: name }, at, element });
     this.element.append(element);
   }
 
   private lines(lines: Line[], within: Rect): SVGElement[] {
-    return texts(lines, within).map(({ line: { spot }, element }) => {
-      if (spot?.transition) {
-        element.classList.add("label");
-        element.addEventListener("click", (event) => {
-          event.stopPropagation();
-          this.choose(spot);
-        });
-        this.transitions.push({ id: spot.transition, element });
+    return texts(lines, within).map(({ line: { spot, tooltip }, element }) => {
+      if (!spot?.transition) return element;
+      element.classList.add("label");
+      element.addEventListener("click", (event) => {
+        event.stopPropagation();
+        this.choose(spot);
+      });
+      this.transitions.push({ id: spot.transition, element });
+      if (!this.labels.has(spot.transition)) {
+        Object.assign(element, { role: "button", tabIndex: -1, ariaLabel: tooltip });
+        this.labels.set(spot.transition, { spot, at: within, element });
       }
       return element;
     });

@@ -21,7 +21,8 @@ export interface Layout {
 const OPTIONS = {
   "elk.algorithm": "layered",
   "elk.direction": "DOWN",
-  "elk.padding": "[top=16,left=16,bottom=16,right=16]",
+  // On the left is room for the hops of a walk.
+  "elk.padding": "[top=16,left=64,bottom=16,right=16]",
   "elk.edgeRouting": "ORTHOGONAL",
   // Going depth first from the start keeps the main path pointing down, and only retries pointing up.
   "elk.layered.cycleBreaking.strategy": "DEPTH_FIRST",

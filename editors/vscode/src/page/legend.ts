@@ -15,6 +15,7 @@ export function legend(): HTMLElement {
     arrow("agent", "agent"),
     arrow("host", "host"),
     arrow("always", "always"),
+    arrow("hop", "step without an arrow"),
     state("passes", "passes through"),
     state("final", "final"),
   );

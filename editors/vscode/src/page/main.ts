@@ -1,5 +1,5 @@
 // The panel's page: puts the parts together, and passes the extension's messages to them.
-import type { FromPage, Graph, Saved, ToPage } from "../protocol";
+import type { FromPage, Graph, Saved, Sight, ToPage } from "../protocol";
 import { Diagram, ZOOM_STEP } from "./diagram";
 import { html, tool } from "./dom";
 import { legend } from "./legend";
@@ -10,60 +10,109 @@ import "./walk.css";
 
 const vscode = acquireVsCodeApi<Saved>();
 const post = (message: FromPage) => vscode.postMessage(message);
-const uri = document.body.dataset.uri ?? "";
+const save = (change: Partial<Saved>) => vscode.setState({ uri: "", ...vscode.getState(), ...change });
 
 const diagram = new Diagram((spot) => post({ type: "reveal", spot }));
 const walker = new Walker(post, (walk, steps) => {
   diagram.followWalk(walk);
   walkButton.ariaPressed = String(walker.isOpen);
-  vscode.setState({ uri, steps });
+  save({ steps });
 });
 const toggleWalk = () => walker.play(walker.isOpen ? undefined : []);
 const walkButton = tool("walk", "Step through the machine. No command is run.", toggleWalk, "Walk");
+let missed: string[] | null = null;
+const coverageButton = tool("missed", "Dim the transitions that no scenario takes", toggleCoverage, "Coverage");
 const title = html("h1");
 const notice = html("p", { class: "notice", role: "status" });
 const { viewport } = diagram;
+const tools = html(
+  "fieldset",
+  { class: "tools", disabled: true },
+  walkButton,
+  coverageButton,
+  tool("minus", "Zoom out", () => viewport.zoom(1 / ZOOM_STEP)),
+  tool("plus", "Zoom in", () => viewport.zoom(ZOOM_STEP)),
+  tool("fit", "Fit to view", () => viewport.fit()),
+);
 let hasGoodPicture = false;
 
-function hold(reason: string): void {
-  notice.textContent = reason;
-  walker.element.disabled = reason !== "";
+/** Each sight replaces the last. Only a syntax error keeps the picture, as most half-typed lines are one. */
+function show(sight: Sight): void {
+  tools.disabled = "absence" in sight;
+  if ("absence" in sight) showAbsence(sight.absence);
+  else if (sight.graph.parses) showMachine(sight.graph, sight.graph.states.length ? "" : "The machine has no states yet.");
+  else if (hasGoodPicture) hold("The file has a syntax error. This is the last good picture.");
+  else showMachine(sight.graph, "The file has a syntax error. Parts may be missing.");
 }
 
-function show(graph: Graph | null): void {
-  const shown = hasGoodPicture ? "This is the last good picture." : "Parts may be missing.";
-  if (!graph) hold("There is no machine to read in this file.");
-  else if (graph.parses) hold(graph.states.length ? "" : "The machine has no states yet.");
-  else hold(`The file has a syntax error. ${shown}`);
-  if (!graph || (!graph.parses && hasGoodPicture)) return;
+function showAbsence(reason: string): void {
+  hasGoodPicture = false;
+  hold(reason);
+  title.replaceChildren();
+  walker.follow(false);
+  diagram.clear();
+}
 
+function showMachine(graph: Graph, warning: string): void {
   hasGoodPicture = graph.parses;
+  hold(warning);
   const count = graph.states.length;
   title.replaceChildren(graph.id, html("span", { class: "quiet" }, `${count} state${count === 1 ? "" : "s"}`));
-  walker.replay();
+  walker.follow(true);
   diagram.draw(graph).catch((error: unknown) => {
+    hasGoodPicture = false;
     const reason = error instanceof Error ? error.message : "its layout failed";
     notice.textContent = `The machine cannot be drawn: ${reason}.`;
   });
 }
 
+function toggleCoverage(): void {
+  save({ dimsMissed: !vscode.getState()?.dimsMissed });
+  showCoverage();
+}
+
+function showCoverage(): void {
+  const dims = Boolean(vscode.getState()?.dimsMissed);
+  coverageButton.hidden = missed === null;
+  coverageButton.ariaPressed = String(dims);
+  diagram.dim(dims && missed ? missed : []);
+}
+
+/** Shows the reason, if there is one, and stops the walk meanwhile. */
+function hold(reason: string): void {
+  notice.textContent = reason;
+  walker.element.disabled = reason !== "";
+}
+
 addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
-  if (message.type === "graph") show(message.graph);
-  else if (message.type === "serverDown") hold("The smllm server is not running.");
-  else if (message.type === "cursor") diagram.followCursor(message.spot);
-  else walker.receive(message.request, message.walk);
+  switch (message.type) {
+    case "sight":
+      save({ uri: message.uri });
+      show(message.sight);
+      break;
+    case "play":
+      walker.play(message.steps);
+      break;
+    case "cursor":
+      diagram.followCursor(message.spot);
+      break;
+    case "walk":
+      walker.receive(message.request, message.walk);
+      break;
+    case "coverage":
+      missed = message.missed;
+      showCoverage();
+      break;
+    case "status":
+      walker.showStatus(message.text, message.failed);
+  }
 });
 
-const toolbar = html(
-  "header",
-  {},
-  title,
-  walkButton,
-  tool("minus", "Zoom out", () => viewport.zoom(1 / ZOOM_STEP)),
-  tool("plus", "Zoom in", () => viewport.zoom(ZOOM_STEP)),
-  tool("fit", "Fit to view", () => viewport.fit()),
-);
+const toolbar = html("header", {}, title, tools);
 const canvas = html("div", { class: "canvas" }, viewport.element, notice);
 document.body.append(html("main", {}, html("div", { class: "diagram" }, toolbar, canvas, legend()), walker.element));
+// At once, since a panel without a saved file is closed when the window reloads.
+save({ uri: document.body.dataset.uri });
 walker.play(vscode.getState()?.steps);
+showCoverage();
 post({ type: "ready" });

@@ -1,12 +1,17 @@
-// An offered event as a form: its button, a field for each param and a switch for each command guard.
-import type { Offer, Param, Step } from "../protocol";
+// An offered event as a form: its button, a field for each param and a switch for each command.
+import type { Command, Offer, Param, Step } from "../protocol";
 import { html } from "./dom";
+import { shortener } from "./labels";
+
+const LONGEST_COMMAND = 60;
 
 export function offerForm(offer: Offer, fire: (step: Step, form: HTMLFormElement) => void): HTMLFormElement {
   const fields = offer.params.map((param) => ({ param, input: inputFor(param) }));
-  const switches = offer.guards.map((guard) => ({
-    guard,
-    input: html("input", { type: "checkbox", role: "switch", checked: true, "aria-label": `${guard.run} passes` }),
+  const commands = [...offer.guards, ...(offer.actions ?? [])];
+  const short = shortener(commands.map(({ run }) => run), LONGEST_COMMAND);
+  const switches = commands.map((command) => ({
+    command,
+    input: html("input", { type: "checkbox", role: "switch", checked: true, "aria-label": `${command.run} passes` }),
   }));
   const button = html("button", { type: "button", class: offer.builtIn ? "fire secondary" : "fire" }, offer.event);
   const form = html(
@@ -24,17 +29,21 @@ export function offerForm(offer: Offer, fire: (step: Step, form: HTMLFormElement
       const title = [param.description, param.pattern].filter(Boolean).join("\n");
       return html("label", { class: "param", title }, name, input);
     }),
-    ...switches.map(({ guard, input }) => {
+    ...switches.map(({ command, input }) => {
       const outcome = html("span", { class: "outcome", "aria-hidden": "true" });
-      return html("label", { class: "guard", title: guard.run }, input, outcome, html("code", {}, guard.run));
+      const kind = html("span", { class: "kind" }, offer.guards.includes(command) ? "guard" : "action");
+      return html("label", { class: "command", title: command.run }, input, outcome, html("code", {}, short(command.run)), kind);
     }),
   );
 
+  const outcomesOf = (kind: Command[] = []) => {
+    const own = switches.filter(({ command }) => kind.includes(command));
+    return Object.fromEntries(own.map(({ command, input }) => [command.id, input.checked]));
+  };
   const submit = () => {
     const filled = fields.filter(({ input }) => input.value !== "");
     const params = Object.fromEntries(filled.map(({ param, input }) => [param.name, input.value]));
-    const guards = Object.fromEntries(switches.map(({ guard, input }) => [guard.id, input.checked]));
-    fire({ event: offer.event, params, guards }, form);
+    fire({ event: offer.event, params, guards: outcomesOf(offer.guards), actions: outcomesOf(offer.actions) }, form);
   };
   // Forms cannot be submitted in a webview's sandbox.
   button.addEventListener("click", submit);
@@ -44,6 +53,24 @@ export function offerForm(offer: Offer, fire: (step: Step, form: HTMLFormElement
     submit();
   });
   return form;
+}
+
+/** Makes a double click or a held Enter one step. The first press puts other controls where the second lands. */
+export function ignoreRepeats(within: HTMLElement): void {
+  let hasFired = false;
+  const ignore = (event: Event) => {
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const click = (event: MouseEvent) => {
+    if (event.detail <= 1) hasFired = event.target instanceof Element && event.target.matches(".fire");
+    else if (hasFired) ignore(event);
+  };
+  const keydown = (event: KeyboardEvent) => {
+    if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) ignore(event);
+  };
+  within.addEventListener("click", click, { capture: true });
+  within.addEventListener("keydown", keydown, { capture: true });
 }
 
 /** A required param starts with a value that passes, so that a walk takes one click a step. */

@@ -1,5 +1,6 @@
 // What a graph's picture holds, before it is laid out.
 import type { Graph, Spot, State, Transition } from "../protocol";
+import { shortener } from "./labels";
 
 /** One line of text. Its style is a CSS class. */
 export interface Line {
@@ -40,27 +41,38 @@ const LONGEST_LABEL = 26;
 /** From this many arrows into a state, their labels name it; from this many, they merge. */
 const [CROWD, THRONG] = [5, 12];
 
+/** The texts of one picture, cut so that no two look alike. */
+type Short = Record<"name" | "target" | "label", (text: string) => string>;
+
 export function pictureOf({ initial, states }: Graph): Picture {
-  const arrows = states.flatMap(arrowsOf);
-  markCrowds(arrows);
-  const missing = new Set([...(initial === null ? [] : [initial]), ...arrows.map(({ target }) => target)]);
-  for (const { name } of states) missing.delete(name);
-  return { initial, arrows, boxes: [...states.map(boxOf), ...[...missing].map(missingBox)] };
+  const transitions = states.flatMap((state) => state.transitions);
+  const known = new Set(states.map(({ name }) => name));
+  const named = [initial, ...transitions.filter((each) => !staysInside(each)).map(({ target }) => target)];
+  const missing = [...new Set(named)].filter((name) => name !== null).filter((name) => !known.has(name));
+  const short: Short = {
+    name: shortener([...known, ...missing], LONGEST_NAME),
+    target: shortener([...known, ...missing], LONGEST_LABEL),
+    label: shortener(transitions.flatMap((each) => [each.event ?? "always", guardOf(each)]), LONGEST_LABEL),
+  };
+  const arrows = states.flatMap((state) => arrowsOf(state, short));
+  markCrowds(arrows, short);
+  const boxes = [...states.map((state) => boxOf(state, short)), ...missing.map((name) => missingBox(name, short))];
+  return { initial, arrows, boxes };
 }
 
-function boxOf(state: State): Box {
+function boxOf(state: State, short: Short): Box {
   const { name, description, errors, warnings, transitions } = state;
   const tags = [state.entryPoint && "entry point", state.fallback && "fallback"].filter(Boolean).join(" · ");
-  const lines: Line[] = [{ text: shortened(name, LONGEST_NAME), style: "name" }];
+  const lines: Line[] = [{ text: short.name(name), style: "name" }];
   if (tags) lines.push({ text: tags, style: "tag" });
-  lines.push(...transitions.filter(staysInside).flatMap((transition) => linesOf(state, transition)));
+  lines.push(...transitions.filter(staysInside).flatMap((transition) => linesOf(state, transition, short)));
   const kind = state.final ? "final" : transitions.some((each) => each.kind === "always") ? "passes" : "waits";
   return { name, kind, lines, description, errors, warnings };
 }
 
-function missingBox(name: string): Box {
+function missingBox(name: string, short: Short): Box {
   const lines: Line[] = [
-    { text: shortened(name, LONGEST_NAME), style: "name" },
+    { text: short.name(name), style: "name" },
     { text: "no such state", style: "tag" },
   ];
   return { name, kind: "missing", lines, description: null, errors: 0, warnings: 0 };
@@ -70,49 +82,44 @@ function staysInside(transition: Transition): boolean {
   return transition.stays || transition.target === null;
 }
 
-function arrowsOf(state: State): Arrow[] {
+function arrowsOf(state: State, short: Short): Arrow[] {
   const arrows = new Map<string, Arrow>();
   for (const transition of state.transitions) {
     const { kind, target, stays } = transition;
     if (stays || target === null) continue;
     const key = `${kind} ${target}`;
     const arrow = arrows.get(key) ?? { source: state.name, target, kind, lines: [] };
-    arrow.lines.push(...linesOf(state, transition));
+    arrow.lines.push(...linesOf(state, transition, short));
     arrows.set(key, arrow);
   }
   return [...arrows.values()];
 }
 
-function markCrowds(arrows: Arrow[]): void {
+function markCrowds(arrows: Arrow[], short: Short): void {
   const between = arrows.filter(({ source, target }) => source !== target);
   const counts = new Map<string, number>();
   for (const { target } of between) counts.set(target, (counts.get(target) ?? 0) + 1);
   for (const arrow of between) {
     const [last, count] = [arrow.lines.at(-1), counts.get(arrow.target) ?? 0];
     arrow.merges = count >= THRONG;
-    if (last && count >= CROWD) last.text += ` → ${shortened(arrow.target, LONGEST_LABEL)}`;
+    if (last && count >= CROWD) last.text += ` → ${short.target(arrow.target)}`;
   }
 }
 
-function linesOf(state: State, transition: Transition): Line[] {
+function linesOf(state: State, transition: Transition, short: Short): Line[] {
   const { id, kind, event, target, condition } = transition;
   const trigger = kind === "host" ? `${event ?? ""} (host)` : (event ?? "always");
   const tooltip = [staysInside(transition) ? trigger : `${trigger} → ${target ?? ""}`, condition].join("\n").trim();
   const shared = { spot: { state: state.name, transition: id }, tooltip };
   const lines: Line[] = [];
   if (event !== null || !condition || staysInside(transition)) {
-    const text = shortened(event ?? "always", LONGEST_LABEL);
+    const text = short.label(event ?? "always");
     lines.push({ ...shared, text: staysInside(transition) ? `↺ ${text}` : text, style: kind });
   }
-  if (condition) {
-    const text = condition.replace(/^if command [`[]([^]*)[`\]]$/, "if $1");
-    lines.push({ ...shared, text: shortened(text, LONGEST_LABEL), style: "condition" });
-  }
+  if (condition) lines.push({ ...shared, text: short.label(guardOf(transition)), style: "condition" });
   return lines;
 }
 
-function shortened(text: string, longest: number): string {
-  const oneLine = text.replace(/\s+/g, " ").trim();
-  const letters = Array.from(new Intl.Segmenter().segment(oneLine.slice(0, 20 * longest)), (each) => each.segment);
-  return letters.length > longest ? `${letters.slice(0, longest - 1).join("").trimEnd()}…` : oneLine;
+function guardOf({ condition }: Transition): string {
+  return (condition ?? "").replace(/^if command [`[]([^]*)[`\]]$/, "if $1");
 }

@@ -27,7 +27,7 @@ export function badge({ errors, warnings }: Box, { x, y, width }: Rect): SVGElem
 }
 
 /** The lines, centred in a rectangle. */
-export function texts(lines: Line[], within: Rect): { line: Line; element: SVGElement }[] {
+export function texts(lines: Line[], within: Rect): { line: Line; element: SVGGElement }[] {
   let top = within.y + (within.height - sizeOf(lines).height) / 2;
   return lines.map((line) => {
     const at = { x: within.x + within.width / 2, y: top + heightOf(line) / 2 };

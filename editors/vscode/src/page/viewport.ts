@@ -31,6 +31,11 @@ export class Viewport {
     this.arrange();
   }
 
+  clear(): void {
+    this.scene.replaceChildren();
+    this.content = undefined;
+  }
+
   fit(): void {
     this.mode = "whole";
     this.arrange();

@@ -1,12 +1,13 @@
 // The walk panel. It keeps only the steps; the server plays them all again after each change.
 import type { FromPage, Offer, Step, Turn, Walk } from "../protocol";
 import { html, tool } from "./dom";
-import { offerForm } from "./offer";
+import { ignoreRepeats, offerForm } from "./offer";
+import { Trail } from "./trail";
 
 export class Walker {
   /** Undefined while the panel is closed. */
   private steps: Step[] | undefined;
-  private walk: Walk | null = null;
+  private hasMachine = false;
   private request = 0;
   /** A step counts only once the server has accepted it. */
   private attempt: { steps: Step[]; form: HTMLFormElement } | undefined;
@@ -15,24 +16,28 @@ export class Walker {
   private readonly where = html("h2", { "aria-live": "polite" });
   private readonly back = tool("back", "Undo the last step", () => this.play(this.steps?.slice(0, -1)), "Back");
   private readonly reset = tool("reset", "Start again", () => this.play([]), "Reset");
-  private readonly copy = tool("copy", "Copy the walk as a smllm simulate command", () => this.copyCommand(), "Copy");
-  private readonly copied = html("span", { class: "quiet", role: "status" });
-  private readonly trail = html("ol", { class: "trail", "aria-label": "Steps" });
+  private readonly copy = tool("copy", "Copy the walk as a smllm simulate command", () => this.send("copy"), "Copy");
+  private readonly save = tool("save", "Add the walk to the checks file", () => this.send("save"), "Save as scenario");
+  private readonly status = html("p", { class: "status", role: "status" });
+  private readonly trail = new Trail();
   private readonly offers = html("section", { class: "offers", "aria-label": "Events" });
   private readonly reading = html("section", { class: "reading", "aria-label": "The agent reads", tabindex: 0 });
   private readonly refusal = html("p", { class: "refusal", role: "alert" });
   readonly element = html(
     "fieldset",
     { class: "walk", "aria-label": "Walk", hidden: true },
-    html("header", {}, this.where, this.copied, this.back, this.reset, this.copy),
-    this.trail,
+    html("header", {}, this.where, this.back, this.reset, this.copy, this.save),
+    this.status,
+    this.trail.element,
     html("div", { class: "columns" }, this.offers, this.reading),
   );
 
   constructor(
     private readonly post: (message: FromPage) => void,
     private readonly onChange: (walk: Walk | null, steps: Step[] | undefined) => void,
-  ) {}
+  ) {
+    ignoreRepeats(this.element);
+  }
 
   get isOpen(): boolean {
     return this.steps !== undefined;
@@ -40,16 +45,35 @@ export class Walker {
 
   /** Without steps, closes the panel. */
   play(steps: Step[] | undefined): void {
-    [this.steps, this.attempt, this.element.hidden] = [steps, undefined, !steps];
-    if (steps) {
-      this.replay();
-    } else {
+    [this.steps, this.attempt] = [steps, undefined];
+    this.showStatus("");
+    this.update();
+  }
+
+  /** After each look at the machine. While there is none, the steps wait out of sight. */
+  follow(hasMachine: boolean): void {
+    this.hasMachine = hasMachine;
+    this.update();
+  }
+
+  /** The answer to Copy or Save. */
+  showStatus(text: string, failed = false): void {
+    this.status.textContent = text;
+    this.status.classList.toggle("failed", failed);
+  }
+
+  private update(): void {
+    this.element.hidden = !this.steps || !this.hasMachine;
+    if (this.element.hidden) {
       this.request++;
-      this.onChange(null, undefined);
+      this.attempt = undefined;
+      this.onChange(null, this.steps);
+    } else {
+      this.replay();
     }
   }
 
-  replay(): void {
+  private replay(): void {
     const steps = this.attempt?.steps ?? this.steps;
     if (steps) this.post({ type: "walk", request: ++this.request, steps });
   }
@@ -63,10 +87,10 @@ export class Walker {
       this.refusal.textContent = last.error;
       attempt.form.append(this.refusal);
       this.refusal.scrollIntoView({ block: "nearest" });
-      this.showReading(last);
+      this.showReading(last, []);
       return;
     }
-    [this.steps, this.walk] = [attempt?.steps ?? this.steps, walk];
+    this.steps = attempt?.steps ?? this.steps;
     this.show(walk, last);
     this.onChange(walk, this.steps);
   }
@@ -76,12 +100,10 @@ export class Walker {
     const state = html("strong", {}, walk.state ?? "idle");
     this.where.replaceChildren(walk.completed ? "Completed in " : "In ", state);
     this.back.disabled = this.reset.disabled = !this.steps?.length;
-    this.copied.textContent = "";
     this.refusal.remove();
-    this.trail.replaceChildren(...walk.turns.map(trailItem));
-    this.trail.scrollTop = this.trail.scrollHeight;
+    this.trail.show(walk);
     this.showOffers(walk);
-    this.showReading(last);
+    this.showReading(last, walk.notes ?? []);
     const keptFocus = this.element.contains(document.activeElement) && !document.activeElement?.matches(":disabled");
     if (hadFocus && !keptFocus) this.offers.querySelector<HTMLElement>("button, summary")?.focus();
   }
@@ -103,10 +125,11 @@ export class Walker {
     this.offers.scrollTop = 0;
   }
 
-  private showReading({ text, notRun }: Turn): void {
+  private showReading({ text, notRun }: Turn, notes: string[]): void {
     const lines = text.trimEnd().split("\n");
     const spans = lines.map((line) => html("span", { class: /^<\/?\w+>$/.test(line) && "quiet" }, `${line}\n`));
     this.reading.replaceChildren(html("h3", {}, "The agent reads"), html("pre", {}, ...spans));
+    this.reading.append(...notes.map((note) => html("p", { class: "note" }, note)));
     if (!notRun.length) return;
     this.reading.append(html("h3", {}, "A real run would start"), html("pre", {}, notRun.join("\n")));
   }
@@ -114,18 +137,11 @@ export class Walker {
   private fire(steps: Step[], form: HTMLFormElement): void {
     if (this.attempt) return;
     this.attempt = { steps, form };
+    this.showStatus("");
     this.replay();
   }
 
-  private copyCommand(): void {
-    if (!this.walk) return;
-    this.post({ type: "copy", text: this.walk.command });
-    this.copied.textContent = "Copied";
+  private send(type: "copy" | "save"): void {
+    if (this.steps) this.post({ type, steps: this.steps });
   }
-}
-
-/** A step that was accepted can be refused later, after an edit. */
-function trailItem({ step, error }: Turn): HTMLElement {
-  const title = error === null ? step : `${step}\nRefused: ${error}`;
-  return html("li", { title }, html(error === null ? "span" : "del", {}, step));
 }

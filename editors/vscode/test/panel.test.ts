@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { after, before, test } from "node:test";
+import { Editor, write } from "./editor";
+import { FILE, files, MACHINE } from "./machine";
+import { eventually, SOON, type Window } from "./window";
+
+const editor = new Editor();
+before(async () => {
+  await editor.start();
+  editor.installServer();
+});
+after(() => editor.stop());
+
+const ending = (name: string) => MACHINE.replaceAll("SHIPPED", name);
+
+async function isEmpty({ panel }: Window, notice: string | RegExp): Promise<void> {
+  await panel.getByText(notice).waitFor();
+  assert.equal(await panel.locator(".state").count(), 0);
+}
+
+async function renameInExplorer(window: Window, from: string, to: string): Promise<void> {
+  const explorer = window.page.locator(".explorer-folders-view");
+  await eventually(async () => {
+    await explorer.getByText(from, { exact: true }).click({ button: "right", ...SOON });
+    await window.press("Escape", "F2");
+    await explorer.locator("input").fill(to, SOON);
+  });
+  await window.press("Enter");
+}
+
+test("a panel shows the machine as it is now, or says why there is none", async () => {
+  const window = await editor.open(editor.folder({ [`flows/${FILE}`]: MACHINE }), `flows/${FILE}`);
+  const { page, folder } = window;
+  await window.showDiagram();
+
+  await window.replaceText(`${MACHINE}# ${"x".repeat(9_000_000)}\n`);
+  await isEmpty(window, /no machine to read.*larger/);
+  await window.replaceText(ending("DISCARDED"));
+  await window.state("DISCARDED").waitFor();
+  await window.command("View: Close Editor");
+  await page.getByRole("button", { name: "Don't Save" }).click();
+  await window.state("SHIPPED").waitFor();
+
+  write(folder, { [`flows/${FILE}`]: ending("ON_DISK") });
+  await window.state("ON_DISK").waitFor();
+  await window.command("smllm: Restart Server");
+  write(folder, { [`flows/${FILE}`]: ending("RESTARTED") });
+  await window.state("RESTARTED").waitFor();
+
+  await renameInExplorer(window, "flows", "moved");
+  await eventually(async () => {
+    await page.locator(".explorer-folders-view").getByText("moved", { exact: true }).waitFor();
+    write(folder, { [`moved/${FILE}`]: ending("MOVED") });
+    await window.state("MOVED").waitFor(SOON);
+  });
+  rmSync(`${folder}/moved`, { recursive: true });
+  await isEmpty(window, "was deleted or moved");
+  write(folder, { [`moved/${FILE}`]: MACHINE });
+  await window.state("SHIPPED").waitFor();
+});
+
+test("after a reload, a hidden panel gets no twin and follows a rename", async () => {
+  const machines = Object.fromEntries(["a", "b", "c"].map((name) => [`${name}.smllm.yaml`, ending(`END_${name}`)]));
+  const window = await editor.open(editor.folder(machines), "a.smllm.yaml");
+  const tabs = (name: string) => window.page.locator(".tab", { hasText: `Diagram ${name}` });
+  const show = async (name: string) => {
+    await window.goTo(1, 1);
+    await window.openFile(`${name}.smllm.yaml`);
+    await window.command("smllm: Show Diagram");
+    await window.state(`END_${name}`).waitFor();
+  };
+  for (const name of ["b", "c", "a"]) await show(name);
+  await window.page.reload();
+  await window.state("END_a").waitFor();
+
+  await show("b");
+  await renameInExplorer(window, "c.smllm.yaml", "d.smllm.yaml");
+  await tabs("d.smllm.yaml").click();
+  await window.state("END_c").waitFor();
+  assert.equal(await tabs("").count(), 3);
+});
