@@ -8,6 +8,7 @@ NODE_MODULES := editors/vscode/node_modules/.package-lock.json
 
 run: $(INSTALLED)
 	$(BIN)/smllm-lint validate --warnings --info examples
+	$(BIN)/smllm-lint test --fail-under 100 examples
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto

@@ -34,10 +34,10 @@ states:
     entry: { type: prompt, params: { file: prompts/study.md } }
     on:
       studied:
-        target: ADAPT
-        actions:
-          - setRef
-          - { type: command, params: { run: 'git switch -c "upgrade/$SMLLM_REF-$SMLLM_PARAM_VERSION"' } }
+        - target: ADAPT
+          guard: { type: command, params: { run: 'git switch -c "upgrade/$SMLLM_PARAM_PACKAGE-$SMLLM_PARAM_VERSION"' } }
+          actions: setRef
+        - actions: { type: prompt, params: { text: The branch could not be made. Tell the user why. } }
       abandon: DROPPED
   # Its prompt is enter-ADAPT.md.
   ADAPT:
@@ -51,15 +51,20 @@ states:
         actions: { type: prompt, params: { text: The type check failed. } }
   TESTS:
     always:
-      - { target: UPGRADED, guard: { type: command, params: { run: [pytest, -q], timeoutSecs: 900 } } }
+      - { target: COMMIT, guard: { type: command, params: { run: [pytest, -q], timeoutSecs: 900 } } }
       - target: ADAPT
         actions: { type: prompt, params: { text: The tests failed. } }
+  # A guard, since a failed action would stop nothing.
+  COMMIT:
+    always:
+      - { target: UPGRADED, guard: { type: command, params: { run: 'git commit -am "Upgrade $SMLLM_REF"' } } }
+      - target: ADAPT
+        actions: { type: prompt, params: { text: The commit failed. } }
   ASIDE:
     meta: { fallback: true }
     entry: { type: prompt, params: { text: "Answer the question without changing any file, then fire resume." } }
   UPGRADED:
     type: final
-    entry: { type: command, params: { run: 'git commit -am "Upgrade $SMLLM_REF"' } }
   DROPPED:
     type: final
     entry: { type: prompt, params: { text: Tell the user why the old version stays. } }

@@ -40,7 +40,8 @@ class Tour(NamedTuple):
         if len(shown) > _MOST_NAMED:
             del shown[1 : 1 - _MOST_NAMED]
         story = ", ".join([*shown[:-1], f"then {shown[-1]}"]) if len(shown) > 1 else shown[0]
-        return f"{story}, ending in {end.state}" if end.completed else story
+        is_told = shown[-1].startswith(f"{end.state} after ")
+        return f"{story}, ending in {end.state}" if end.completed and not is_told else story
 
 
 def _highlight(machine: Machine, turn: Turn, new: set[Transition]) -> str | None:
@@ -57,7 +58,10 @@ def _highlight(machine: Machine, turn: Turn, new: set[Transition]) -> str | None
     if any(ended.command.comparison for ended in trace.each(Ended)):
         return str(turn.step) if len(turn.step.params) == 1 else f"{turn.step.event} to {turn.reply.state}"
     state = machine.states[taken[0].source]
-    return turn.step.event if len(state.on) > 1 or state.fallback else None
+    if len(state.on) == 1 and not state.fallback:
+        return None
+    is_shared = any(turn.step.event in other.on for other in machine.states.values() if other is not state)
+    return f"{turn.step.event} in {state.name}" if is_shared else turn.step.event
 
 
 def tours(machine: Machine, wanted: Sequence[Transition], budget: Budget) -> tuple[list[Tour], dict[Transition, str]]:

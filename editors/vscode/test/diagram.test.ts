@@ -106,7 +106,7 @@ test("a walk reaches a final state, and runs no command", async () => {
 });
 
 test("a double click is one step, the trail shows the guards, and Copy wants a saved, valid machine", async () => {
-  const project = { ".smllm/config.toml": `[machines]\nfiles = ["../${FILE}"]\n[idle]\nprompt = { text: Rest. }\n` };
+  const project = { ".smllm/config.toml": `[machines]\nfiles = ["../${FILE}"]\n[idle]\non-enter = { text = "Rest." }\n` };
   const window = await editor.open(editor.folder({ ...files(), ...project }), FILE);
   const { panel } = window;
   await window.showDiagram();

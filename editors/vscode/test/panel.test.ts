@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { Editor, write } from "./editor";
-import { FILE, files, MACHINE } from "./machine";
+import { FILE, MACHINE } from "./machine";
 import { eventually, SOON, type Window } from "./window";
 
 const editor = new Editor();
@@ -35,7 +35,7 @@ test("a panel shows the machine as it is now, or says why there is none", async 
   await window.showDiagram();
 
   await window.replaceText(`${MACHINE}# ${"x".repeat(9_000_000)}\n`);
-  await isEmpty(window, /no machine to read.*larger/);
+  await isEmpty(window, /no machine to read.*8 MiB/);
   await window.replaceText(ending("DISCARDED"));
   await window.state("DISCARDED").waitFor();
   await window.command("View: Close Editor");

@@ -7,9 +7,10 @@ from smllm_core.edit.edits import replace_parts, suggestion
 from smllm_core.embedded.script import Expansion, Script, script_index
 from smllm_core.embedded.shell import scan
 from smllm_core.findings import Edit, Finding
+from smllm_core.model.event_flow import ALL_EVENTS
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Param, Text
-from smllm_core.model.variables import ALL_EVENTS, Origin, Variables
+from smllm_core.model.variables import Origin, Variables
 from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.unsure import is_unsure_map, scripts_with_variables
 from smllm_core.syntax.source import Span
@@ -101,10 +102,10 @@ class _FreeText:
             return False
         if name not in self._events:
             origins = self._variables.all_origins[name]
-            free = self._variables.event_set(origin.event for origin in origins if self._is_free(origin))
-            self._events[name] = free, self._variables.event_set(origin.event for origin in origins)
+            free = self._variables.flow.set_of(origin.event for origin in origins if self._is_free(origin))
+            self._events[name] = free, self._variables.flow.set_of(origin.event for origin in origins)
         free, every = self._events[name]
-        leading = self._variables.leading_to(command)
+        leading = self._variables.flow.leading_to(command)
         return free == every if leading == ALL_EVENTS else bool(free & leading)
 
     def _is_free(self, origin: Origin) -> bool:

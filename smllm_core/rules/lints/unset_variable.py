@@ -91,7 +91,7 @@ class _Known:
             return name in FOR_ALL or (name in FOR_ACTIONS and not command.is_guard)
         if self._variables.is_set(command, name) or self._machine.ref_unsure or name in self._maybe_meant:
             return True
-        return self._variables.is_unsure(command)
+        return self._variables.flow.is_unsure(command)
 
     def run_on_from(self, command: Command, name: str) -> str | None:
         """The variable that runs into the text after it, as in `$SMLLM_REF_notes`."""

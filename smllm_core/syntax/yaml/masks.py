@@ -10,39 +10,15 @@ from smllm_core.syntax.yaml.refusal import BadSyntax
 
 _MASKABLE = "\x85\u2028\u2029:?\\"
 _SURROGATE_PAIR = r"u([dD][89abAB][0-9a-fA-F]{2}){0}u([dD][c-fC-F][0-9a-fA-F]{2})"
-_MISREAD = re.compile(
-    # Each choice follows one character class, which lets the search skip ahead.
-    r"""[\x85\u2028\u2029:?](?:
-        (?<![:?])                                          # line breaks in YAML 1.1
-      | (?<=[^"'\s\[\]{},]:)(?=[,\]}])                     # `{ target:, x: 1 }`
-      | (?<=[^"']:\?)                                      # `[a:?]`
-      | (?<=[\s\[{,].)(?<!["'\]}]\s:)(?=[^\s,\[\]{}])      # `[?x, :done]`
-    )""",
-    re.VERBOSE,
-)
 _ESCAPES = re.compile(r"\\\\|\\" + _SURROGATE_PAIR.replace("{0}", r"\\"))
-_TABS = r"""(?mx)^(?:
-        (?P<block>(?P<outer>\ *+)(?![\t\#])                # a block scalar, where tabs are text: its header,
-            (?>(?:[^\n]*?[ \t])??[|>][-+1-9]{0,2}[ \t]*+(?:\#[^\n]*+)?\r?$)
-            (?:\n[ \t\r]*+(?=\n))*+\n(?P<inner>(?P=outer)\ ++)(?=[^\r\n])[^\n]*+  # its first line, and the others
-            (?:(?:\n[ \t\r]*+(?=\n))*+\n(?P=inner)[^\n]*+|\n(?P=inner)[^\n]*+)*+)
-      | (?:[ \t\r]*+\n)++ | [ \t]*+(?=\#|\Z)               # blank lines, and comments
-      | (?P<parent>(?P<column>[ -]*+)[^\s\#][^\n]*:[ \r]*+\n)  # the first line under a key
-            (?=(?P<spaces>\ ++)\t)[ \t]*+(?=\S)(?![^\n]*[|>][-+]?\r?$)
-      | \ *+(?:-\ ++(?=-\s))*+-[ \t]++(?!-\s)(?![^\n]*[|>][-+]?\r?$)  # a dash
-    )"""
 
-
-def without_harmless_tabs(text: str) -> str:
-    """Spaces for the tabs on blank lines, before comments, after a dash, and past the indentation that is needed."""
-
-    def respell(found: re.Match[str]) -> str:
-        if found["block"] or (found["parent"] and len(found["spaces"]) <= len(found["column"])):
-            return found[0]
-        parent = found["parent"] or ""
-        return parent + found[0][len(parent) :].replace("\t", " ")
-
-    return re.sub(_TABS, respell, text) if "\t" in text else text
+# Each of these looks round the one character that `_MISREAD` has just matched, which lets the search skip ahead.
+_LINE_BREAK_OF_YAML_1_1 = r"(?<![:?])"
+_COLON_WITHOUT_A_VALUE = r"""(?<=[^"'\s\[\]{},]:)(?=[,\]}])"""  # `{ target:, x: 1 }`
+_QUESTION_MARK_AFTER_A_COLON = r"""(?<=[^"']:\?)"""  # `[a:?]`
+_SIGN_THAT_STARTS_A_WORD = r"""(?<=[\s\[{,].)(?<!["'\]}]\s:)(?=[^\s,\[\]{}])"""  # `[?x, :done]`
+_CASES = (_LINE_BREAK_OF_YAML_1_1, _COLON_WITHOUT_A_VALUE, _QUESTION_MARK_AFTER_A_COLON, _SIGN_THAT_STARTS_A_WORD)
+_MISREAD = re.compile(rf"[\x85\u2028\u2029:?](?:{'|'.join(_CASES)})")
 
 
 def unmasked_events(text: str) -> Iterator[Event]:

@@ -8,8 +8,9 @@ from yaml import events
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Problem
 from smllm_core.syntax.yaml.events import Event
-from smllm_core.syntax.yaml.masks import unmasked_events, without_harmless_tabs
+from smllm_core.syntax.yaml.masks import unmasked_events
 from smllm_core.syntax.yaml.refusal import MOST_LEVELS, BadSyntax, PastLimit, too_deep
+from smllm_core.syntax.yaml.tabs import without_harmless_tabs
 
 _MOST_CONTROLS = 20
 

@@ -1,0 +1,30 @@
+version: 1
+
+gates:
+  rerun:
+    description: A cure counts only after the test has passed every rerun.
+    before: { state: CURED }
+    needs: { passes: pytest }
+    since: { state: CURE }
+
+  skipped-by-the-user:
+    description: A test is skipped only after the user has been asked.
+    before: { event: quarantine }
+    needs: { state: ASK }
+
+scenarios:
+  a cure that holds:
+    - { fire: reproduced testId=cart.py::test_total cause=timing, state: CURE }
+    - { fire: patched, state: CURED, ran: pytest }
+
+  a test that never fails:
+    - { fire: stable, state: CLOSED }
+
+  the third failure goes to the user:
+    - { fire: reproduced testId=cart.py::test_total cause=timing, state: CURE }
+    - { fire: patched, failing: pytest, state: CURE }
+    - { fire: patched, failing: pytest, state: CURE }
+    - { fire: patched, failing: pytest, state: ASK, reads: Tell the user }
+    - { fire: advised, state: CURE }
+    - { fire: patched, failing: pytest, state: ASK }
+    - { fire: quarantine, state: CLOSED }
