@@ -5,15 +5,18 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import commands, growth, servers, tools
+from benchmarks import checks, commands, growth, servers, tools
 from benchmarks.rows import AgainstBase, AgainstPeer
 
 PARTS: dict[str, Callable[[Path], Iterator[AgainstPeer | AgainstBase]]] = {
     "validate": commands.against_peers,
     "edits": servers.edits,
+    "gates": checks.against_the_peer,
     "start": servers.start,
+    "neighbours": servers.among_neighbours,
+    "checks": checks.growth,
     "limit": commands.against_the_limit,
-    "preview": commands.preview,
+    "ways": growth.ways,
     "growth": growth.tenfold,
     "soak": growth.soak,
 }
@@ -31,8 +34,8 @@ def main() -> None:
     for name in filter(chosen.__contains__, PARTS):
         with tempfile.TemporaryDirectory() as folder:
             for row in PARTS[name](Path(folder)):
-                if heading != row.HEADING:
-                    heading = row.HEADING
+                if heading != row.heading():
+                    heading = row.heading()
                     print(f"\n| {' | '.join(heading)} |\n|{'---|' * len(heading)}")
                 print(f"| {' | '.join(row.cells())} |", flush=True)
 

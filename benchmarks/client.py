@@ -33,18 +33,23 @@ _CAPABILITIES = {
 
 
 class Client:
-    """Starts a server and opens one file in it."""
+    """Starts a server and opens a file in it, which is the one that is edited."""
 
-    def __init__(self, program: Path, file: Path) -> None:
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen([program, "--stdio"], stdin=pipe, stdout=pipe, env=tools.ENVIRONMENT)
+    def __init__(self, program: Path, file: Path, *arguments: Path) -> None:
+        pipe, command = subprocess.PIPE, [program, *arguments, Path("--stdio")]
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=tools.ENVIRONMENT)
         self.name, self._uri, self._version, self._requests = program.name, file.as_uri(), 1, 0
-        self._published: list[Json] | None = None
+        self._opened: list[str] = []
+        self._published: dict[str, list[Json]] = {}
         root = file.parent.as_uri()
         folders = [{"uri": root, "name": "machines"}]
         self._ask("initialize", processId=None, rootUri=root, workspaceFolders=folders, capabilities=_CAPABILITIES)
         self._send(method="initialized", params={})
-        document = {"uri": self._uri, "languageId": "yaml", "version": self._version, "text": file.read_text()}
+        self.open(file)
+
+    def open(self, file: Path) -> None:
+        self._opened.append(file.as_uri())
+        document = {"uri": file.as_uri(), "languageId": "yaml", "version": 1, "text": file.read_text()}
         self._send(method="textDocument/didOpen", params={"textDocument": document})
 
     def __enter__(self) -> Self:
@@ -56,17 +61,20 @@ class Client:
 
     def replace_line(self, line: int, text: str) -> None:
         self._version += 1
-        self._published = None
+        self._published = {}
         whole = {"start": {"line": line, "character": 0}, "end": {"line": line + 1, "character": 0}}
         document = {"uri": self._uri, "version": self._version}
         changes = [{"range": whole, "text": f"{text}\n"}]
         self._send(method="textDocument/didChange", params={"textDocument": document, "contentChanges": changes})
 
     def diagnostics(self) -> list[Json]:
-        """Waits for the first that follow the last edit."""
-        while self._published is None:
+        """Waits for the first of each open file that follow the last edit."""
+        while not self._published.keys() >= set(self._opened):
             self._receive()
-        return self._published
+        return [found for uri in self._opened for found in self._published[uri]]
+
+    def verdicts(self) -> list[str]:
+        return [check["verdict"] for check in self._ask("smllm/checks", textDocument={"uri": self._uri})["checks"]]
 
     def ask_at(self, method: str, line: int, character: int) -> Json:
         position = {"line": line, "character": character}
@@ -100,8 +108,8 @@ class Client:
         message = json.loads(self._process.stdout.read(length))
         signal.alarm(0)
         match message:
-            case {"method": "textDocument/publishDiagnostics", "params": {"diagnostics": diagnostics}}:
-                self._published = diagnostics
+            case {"method": "textDocument/publishDiagnostics", "params": {"uri": uri, "diagnostics": diagnostics}}:
+                self._published[uri] = diagnostics
             case {"method": "workspace/configuration", "id": request, "params": {"items": items}}:
                 self._send(id=request, result=[_SETTINGS.get(item.get("section"), {}) for item in items])
             case {"method": _, "id": request}:

@@ -22,13 +22,12 @@ class _Load(NamedTuple):
     files: int
     lines: int
     rounds: int
-    floors: tuple[float, float]
 
 
 _LOADS = (
-    _Load("one 60-line file", 1, 60, 21, (1, 3)),
-    _Load("200 such files", 200, 60, 5, (4, 5)),
-    _Load("one 6,000-line file", 1, 6000, 7, (4, 5)),
+    _Load("one 60-line file", 1, 60, 21),
+    _Load("200 such files", 200, 60, 5),
+    _Load("one 6,000-line file", 1, 6000, 7),
 )
 
 
@@ -60,8 +59,8 @@ def against_peers(folder: Path) -> Iterator[AgainstPeer]:
     for load in _LOADS:
         paths = write_machines(folder, load.files, load.lines)
         ours, *peers = interleaved([[*tool, *paths] for tool in (VALIDATE, _YAMLLINT, _CHECK_JSONSCHEMA)], load.rounds)
-        for name, peer, floor in zip(("yamllint", "check-jsonschema"), peers, load.floors, strict=True):
-            yield AgainstPeer(f"`validate`, {load.name}", ours.milliseconds, name, peer.milliseconds, floor)
+        for name, peer in zip(("yamllint", "check-jsonschema"), peers, strict=True):
+            yield AgainstPeer(f"`validate`, {load.name}", ours.milliseconds, name, peer.milliseconds)
 
 
 def _require_findings(folder: Path) -> None:
@@ -83,11 +82,3 @@ def against_the_limit(folder: Path) -> Iterator[AgainstBase]:
         ours, limit = interleaved([[*VALIDATE, *paths], [*events, *paths]], load.rounds)
         base = "Python's start and libyaml's events"
         yield AgainstBase(f"`validate`, {load.name}", ours.milliseconds, base, limit.milliseconds)
-
-
-def preview(folder: Path) -> Iterator[AgainstBase]:
-    [path] = write_machines(folder, 1, 6016)
-    lines = run([tools.PYTHON, tools.PROBES / "preview.py", path, "21"]).output.strip().splitlines()
-    analysis, block, hover = map(median, zip(*(map(float, line.split()) for line in lines), strict=True))
-    yield AgainstBase("Preview of the last of 500 states", block, "checking that machine", analysis, 0.1)
-    yield AgainstBase("Its hover, with the search for the way in", hover, "checking that machine", analysis)

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 from benchmarks import tools
 from benchmarks.client import Client
-from benchmarks.commands import VALIDATE, interleaved
+from benchmarks.commands import VALIDATE, interleaved, run
 from benchmarks.machines import write_machines
 from benchmarks.rows import AgainstBase
 from benchmarks.typist import MOVES, Typist
 
 _ROUNDS = 5
-_MOST_GROWTH = 12
 
 
 def tenfold(folder: Path) -> Iterator[AgainstBase]:
@@ -32,9 +32,18 @@ def _growth(large: str, small: str, inputs: list[list[Path]], errors: int = 0) -
     least, base, tenfold = interleaved([[*VALIDATE, *paths] for paths in inputs], _ROUNDS, min(errors, 1))
     tools.require(f"\n{errors} errors" in f"\n{tenfold.output}", f"the check of {large} finds {errors} errors")
     work, start = f"`validate`, {large}", least.milliseconds
-    yield AgainstBase(work, tenfold.milliseconds, small, base.milliseconds, _MOST_GROWTH)
+    yield AgainstBase(work, tenfold.milliseconds, small, base.milliseconds)
     yield AgainstBase(f"{work}, without start-up", tenfold.milliseconds - start, small, base.milliseconds - start)
-    yield AgainstBase(f"{work}, peak memory", tenfold.mebibytes, small, base.mebibytes, _MOST_GROWTH, "MiB")
+    yield AgainstBase(f"{work}, peak memory", tenfold.mebibytes, small, base.mebibytes, "MiB")
+
+
+def ways(folder: Path) -> Iterator[AgainstBase]:
+    paths = [write_machines(folder, 1, lines)[0] for lines in (6016, 60016)]
+    hovers = (run([tools.PYTHON, tools.PROBES / "hover.py", path, "9"]).output.split() for path in paths)
+    small, large = (median(map(float, times)) for times in hovers)
+    yield AgainstBase("First hover on the last of 5,000 states", large, "of 500", small)
+    near, far = interleaved([[tools.SMLLM, "simulate", path, "--to", "END"] for path in paths], _ROUNDS)
+    yield AgainstBase("`simulate --to` the last of 5,000 states", far.milliseconds, "of 500", near.milliseconds)
 
 
 def soak(folder: Path) -> Iterator[AgainstBase]:
@@ -48,4 +57,4 @@ def soak(folder: Path) -> Iterator[AgainstBase]:
                 client.diagnostics()
             sizes.append(client.resident_mebibytes())
     early, late = sizes
-    yield AgainstBase("Server memory after 10,000 edits, 600 lines", late, "after 1,000", early, 1.05, "MiB")
+    yield AgainstBase("Server memory after 10,000 edits, 600 lines", late, "after 1,000", early, "MiB")

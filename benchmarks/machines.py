@@ -1,5 +1,6 @@
 """Valid machines of any size."""
 
+import re
 from pathlib import Path
 
 _HEAD = """\
@@ -49,3 +50,26 @@ def write_machines(folder: Path, count: int, lines: int) -> list[Path]:
     for number, path in enumerate(paths):
         path.write_text(machine(lines, f"m{number}"))
     return paths
+
+
+def write_checks(path: Path, gates: int = 0, scenarios: int = 0) -> Path:
+    """Checks that a chain passes. Each gate needs a search of it, and a scenario has ten steps."""
+    count = path.read_text().count("description: Step")
+    needed = (f"S{count * number // gates}" for number in range(gates))
+    lines = ["version: 1", *["gates:"] * bool(gates)]
+    lines += (f"  after-{state}: {{ before: {{ state: END }}, needs: {{ state: {state} }} }}" for state in needed)
+    lines += ["scenarios:"] * bool(scenarios)
+    for number in range(scenarios):
+        lines += [f"  run {number}:", "    - { fire: done, failing: pytest, state: S0 }"]
+        lines += (f"    - {{ fire: done, state: S{step} }}" for step in range(1, 9))
+        lines.append("    - { fire: back why=scope, state: S0 }")
+    checks = path.with_name(path.name.replace(".smllm.", ".smllm-checks."))
+    checks.write_text("\n".join([*lines, ""]))
+    return checks
+
+
+def with_counters(text: str) -> str:
+    """Each state of a chain gives up at its third visit."""
+    retry = r"        - target: (S\d+)\n          reenter"
+    give_up = r"        - { target: FAILED, guard: { type: visits, params: { state: \1, atLeast: 3 } } }\n\g<0>"
+    return re.sub(retry, give_up, text) + "  FAILED:\n    type: final\n"

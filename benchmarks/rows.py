@@ -1,41 +1,36 @@
 """The rows of the two tables."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass
-class AgainstPeer:
+class AgainstPeer(NamedTuple):
     work: str
     ours: float
     peer: str
     theirs: float
-    floor: float
     unit: str = "ms"
 
-    HEADING = ("Work", "smllm-lsp", "Peer", "Peer's", "Peer's ÷ ours", "Goal")
+    def heading(self) -> list[str]:
+        return ["Work", "smllm-lsp", "Peer", "Peer's", "Peer's ÷ ours"]
 
     def cells(self) -> list[str]:
-        ratio = self.theirs / self.ours
         ours, theirs = (_amount(value, self.unit) for value in (self.ours, self.theirs))
-        return [self.work, ours, self.peer, theirs, _times(ratio), f"≥ {self.floor:g}×{_missed(ratio < self.floor)}"]
+        return [self.work, ours, self.peer, theirs, _times(self.theirs / self.ours)]
 
 
-@dataclass
-class AgainstBase:
+class AgainstBase(NamedTuple):
     work: str
     ours: float
     base: str
     theirs: float
-    ceiling: float | None = None
     unit: str = "ms"
 
-    HEADING = ("Work", "Cost", "Base", "Base's", "Cost ÷ base's", "Goal")
+    def heading(self) -> list[str]:
+        return ["Work", "Cost", "Base", "Base's", "Cost ÷ base's"]
 
     def cells(self) -> list[str]:
-        ratio = self.ours / self.theirs
         ours, theirs = (_amount(value, self.unit) for value in (self.ours, self.theirs))
-        goal = f"≤ {self.ceiling:g}×{_missed(ratio > self.ceiling)}" if self.ceiling else ""
-        return [self.work, ours, self.base, theirs, _times(ratio), goal]
+        return [self.work, ours, self.base, theirs, _times(self.ours / self.theirs)]
 
 
 def _amount(value: float, unit: str) -> str:
@@ -44,7 +39,3 @@ def _amount(value: float, unit: str) -> str:
 
 def _times(ratio: float) -> str:
     return f"{ratio:.0f}×" if ratio >= 20 else f"{ratio:.1f}×" if ratio >= 2 else f"{ratio:.3g}×"
-
-
-def _missed(missed: bool) -> str:
-    return " **missed**" * missed

@@ -12,12 +12,14 @@ SCHEMA = ROOT / "schemas/machine.schema.json"
 PROBES = ROOT / "benchmarks/probes"
 
 _HOME = ROOT / ".bench"
-_PYTHON_PEERS = {"yamllint": "1.38.0", "check-jsonschema": "0.40.0"}
+_PYTHON_PEERS = {"yamllint": "1.38.0", "check-jsonschema": "0.40.0", "agentproofx": "0.3.1"}
 _SERVER_PEER = "2.0.0"
 _LEAST_NODE = 22
 
 PYTHON, SMLLM, SMLLM_LSP = (_HOME / "product/bin" / name for name in ("python", "smllm", "smllm-lsp"))
-YAMLLINT, CHECK_JSONSCHEMA = (_HOME / f"{name}-{version}/bin/{name}" for name, version in _PYTHON_PEERS.items())
+_PEER_BINS = {name: _HOME / f"{name}-{version}/bin" for name, version in _PYTHON_PEERS.items()}
+YAMLLINT, CHECK_JSONSCHEMA = (_PEER_BINS[name] / name for name in ("yamllint", "check-jsonschema"))
+AGENTPROOF_PYTHON = _PEER_BINS["agentproofx"] / "python"
 _NODE_HOME = _HOME / f"yaml-language-server-{_SERVER_PEER}"
 YAML_LANGUAGE_SERVER = _NODE_HOME / "node_modules/.bin/yaml-language-server"
 
@@ -32,9 +34,8 @@ def install() -> None:
     if int(_node_version().partition(".")[0]) < _LEAST_NODE:
         sys.exit(f"yaml-language-server {_SERVER_PEER} needs Node.js {_LEAST_NODE} or later; put one first on PATH")
     _pip_install(PYTHON, str(ROOT))
-    for program in (YAMLLINT, CHECK_JSONSCHEMA):
-        if not program.exists():
-            _pip_install(program.with_name("python"), f"{program.name}=={_PYTHON_PEERS[program.name]}")
+    for name, version in _PYTHON_PEERS.items():
+        _pip_install(_PEER_BINS[name] / "python", f"{name}=={version}")
     if not YAML_LANGUAGE_SERVER.exists():
         package = f"yaml-language-server@{_SERVER_PEER}"
         _run(["npm", "install", "--silent", "--no-audit", "--no-fund", "--prefix", _NODE_HOME, package])

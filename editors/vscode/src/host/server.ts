@@ -13,7 +13,7 @@ import { Run } from "./run";
 /** A server that crashes is started again, until it has crashed this often in so many minutes. */
 const [MOST_CRASHES, MINUTES] = [5, 3];
 /** Between two questions about checks that still run, in milliseconds. */
-const PAUSE = 200;
+const FIRST_PAUSE = 200;
 
 export class Server {
   private run: Run | undefined;
@@ -67,10 +67,11 @@ export class Server {
 
   /** The checks of an open machine or checks file. It waits for those that still run for as long as `waits` says. */
   async checks(uri: vscode.Uri, waits: () => boolean): Promise<Checks | null> {
-    for (;;) {
+    // A question makes the server start its current proof again, so the pauses must outgrow the longest.
+    for (let pause = FIRST_PAUSE; ; pause *= 2) {
       const found = await this.ask<Checks>("smllm/checks", uri);
       if (!waits() || !found?.checks.some(({ verdict }) => verdict === "running")) return found;
-      await sleep(PAUSE);
+      await sleep(pause);
     }
   }
 
