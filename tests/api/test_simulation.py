@@ -60,14 +60,24 @@ def guide(box):
     return (ROOT / "docs" / "simulator.md").read_text("utf-8")
 
 
-def test_the_guide_s_transcripts(box, guide):
-    """In the guide, a line of `…` stands for any lines."""
-    calls = re.findall(r"(?ms)^\$ smllm ([^\n]*)\n(.*?)(?=^\$ |^```)", guide.replace("\\\n", ""))
-    assert len(calls) >= 5
+def follows(box, page):
+    """How many transcripts the page has. In them, a line of `…` stands for any lines."""
+    calls = re.findall(r"(?ms)^\$ smllm ([^\n]*)\n(.*?)(?=^\$ |^```)", page.replace("\\\n", ""))
     for call, shown in calls:
         pattern = "".join("(?:.*\n)+?" if line == "…" else re.escape(line) + "\n" for line in shown.splitlines())
         out = box.run(call).out
         assert re.fullmatch(pattern, out), out
+    return len(calls)
+
+
+def test_the_guide_s_transcripts(box, guide):
+    assert follows(box, guide) >= 5
+
+
+def test_the_first_gate_of_the_docs(box):
+    page = (ROOT / "docs" / "checks.md").read_text("utf-8")
+    box.write({name: text for text, name in re.findall(r"(?s)```yaml\n(# (\S+)\n.*?)```", page)})
+    assert follows(box, page) == 1
 
 
 def test_the_guide_s_test_passes(guide):

@@ -103,7 +103,7 @@ test("Tab goes through a snippet's fields, whatever was typed", async () => {
   }
   await window.type("Why not.");
   await window.shows("required: [reason]");
-  await window.shows("description: Why not.");
+  await window.shows('reason: { description: "Why not." }');
 });
 
 test("a typo is marked where it was typed, and a hover shows a prompt to its end", async () => {
