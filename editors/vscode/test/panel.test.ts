@@ -71,7 +71,7 @@ test("after a reload, a hidden panel gets no twin and follows a rename", async (
     await window.state(`END_${name}`).waitFor();
   };
   for (const name of ["b", "c", "a"]) await show(name);
-  await window.page.reload();
+  await window.reload();
   await window.state("END_a").waitFor();
 
   await show("b");

@@ -116,6 +116,14 @@ export class Window {
     await this.press("Control+a", "Control+v");
   }
 
+  /** Without the file in the address, which would take the place of the restored tabs. */
+  async reload(): Promise<void> {
+    const address = new URL(this.page.url());
+    address.searchParams.delete("payload");
+    await this.page.evaluate((to) => history.replaceState(null, "", to), address.href);
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+  }
+
   notified(text: string | RegExp): Promise<void> {
     return this.page.locator(".notifications-toasts").getByText(text).first().waitFor();
   }

@@ -31,9 +31,12 @@ function routeOf(from: Rect | undefined, to: Rect, reach: number): Point[] {
   return [start, { x, y: start.y }, { x, y: end.y }, end];
 }
 
-/** Above the last stretch, clear of the state that it enters. */
+/** On the upright stretch, or else above the arrow; always clear of the state that it enters. */
 function labelAt(route: Point[], lines: Line[]): SVGElement[] {
-  const [end, { width, height }] = [route.at(-1) ?? { x: 0, y: 0 }, sizeOf(lines)];
-  const at = { x: end.x - width - 10, y: end.y - height - 5, width: width + 6, height };
+  const [end = { x: 0, y: 0 }, corner, otherCorner] = route.toReversed();
+  const { width, height } = sizeOf(lines);
+  const isLong = corner && otherCorner && Math.abs(corner.y - otherCorner.y) > 2 * height;
+  const middle = isLong ? { x: corner.x, y: (corner.y + otherCorner.y) / 2 } : { x: end.x, y: end.y - 5 - height / 2 };
+  const at = { x: Math.min(middle.x - width / 2, end.x - width - 7) - 3, y: middle.y - height / 2, width: width + 6, height };
   return [svg("rect", { class: "backing", ...at, rx: 3 }), ...texts(lines, at).map(({ element }) => element)];
 }
