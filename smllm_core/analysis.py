@@ -10,7 +10,7 @@ from smllm_core.model.machine import Machine
 from smllm_core.project.listing import check_listed
 from smllm_core.project.settings import settings_for
 from smllm_core.rule import Rule
-from smllm_core.rules.lints.all import check_lints
+from smllm_core.rules.lints.all import CODES_OF_WAYS, check_lints
 from smllm_core.rules.runtime.all import check_meaning
 from smllm_core.rules.suppression.comments import read_ignores
 from smllm_core.rules.suppression.silence import Silence
@@ -58,7 +58,7 @@ def analyse(source: Source, files: Files | None, earlier: Document | None = None
         findings = as_one_mistake(source, findings, lambda mended: _analyse(parse(mended), files)[0].findings)
     if document.problems:  # No edit is safe in a file whose structure is a guess.
         findings = list(map(with_suggestions_only, findings))
-    findings, silence = silenced(document, findings, files, sure=is_whole and analysis.ok)
+    findings, silence = silenced(document, findings, files, is_whole, frozenset() if analysis.ok else CODES_OF_WAYS)
     return Analysis(document, findings, machine, silence)
 
 
@@ -81,11 +81,11 @@ def _may_have_lost_a_heading(machine: Machine) -> bool:
 
 
 def silenced(
-    document: Document, findings: list[Finding], files: Files | None, sure: bool
+    document: Document, findings: list[Finding], files: Files | None, sure: bool, unrun: frozenset[str] = frozenset()
 ) -> tuple[list[Finding], Silence]:
-    """The findings that comments and settings leave. `sure` says that every rule could see the whole file."""
+    """The findings that comments and settings leave. `sure` says that each rule that ran saw the whole file."""
     source, comments = document.source, read_ignores(document)
-    unused = unused_ignores(source, comments, findings, sure and bool(files)) if comments else ()
+    unused = unused_ignores(source, comments, findings, sure and bool(files), unrun) if comments else ()
     silence = Silence(settings_for(source.path.parent, files).ignored if files else frozenset(), comments)
     return ordered(silence.spare([*findings, *unused])), silence
 

@@ -12,7 +12,7 @@ from smllm_core.syntax.source import Source
 from smllm_lsp import connection
 from smllm_lsp.server import Server
 
-_OPTIONS = {"commands": ["smllm.showReferences", "smllm.showDiagram"]}
+_OPTIONS = {"commands": ["smllm.showReferences", "smllm.showDiagram", "smllm.showWalk"]}
 _REFUSED = -32803
 
 connection.lenient_converter = cache(connection.lenient_converter)  # A new one takes longer than a hundred requests.
@@ -31,6 +31,7 @@ def requests_about_all(text):
     yield "textDocument/codeAction", whole | {"context": {"diagnostics": []}}
     yield "workspace/symbol", {"query": ""}
     yield "smllm/graph", {}
+    yield "smllm/checks", {}
     yield "smllm/walk", {"steps": [{"event": "go"}]}
 
 
@@ -66,8 +67,10 @@ def serve(path, text, requests):
     for message in map(json.loads, re.split(rb"Content-Length: \d+\r\n(?:.+\r\n)*\r\n", output.getvalue())[2:]):
         assert message.get("method") != "window/logMessage", message["params"]["message"]
         if message.get("method") == "textDocument/publishDiagnostics":
-            diagnostics = message["params"]["diagnostics"]
-        elif "id" in message:
+            diagnostics = (
+                message["params"]["diagnostics"] if message["params"]["uri"] == document["uri"] else diagnostics
+            )
+        elif "id" in message and "method" not in message:
             assert "result" in message or message["error"]["code"] == _REFUSED, message
             results.append(message.get("result"))
     assert len(results) == len(messages) - 2

@@ -20,7 +20,7 @@ from smllm_core.wording import listed, quoted
 
 Verdict = Literal["holds", "broken", "undecided", "faulty"]
 
-_WORK_OF_A_STEP = 20  # To play it on the real engine.
+_WORK_OF_A_STEP = 70  # To play it on the real engine, and to keep it: this bounds the memory of all ways.
 
 
 class GateResult(NamedTuple):

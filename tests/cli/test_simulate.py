@@ -91,7 +91,7 @@ def test_usage_errors(project, args, words):
     assert (result.status, result.out, words in result.err) == (2, "", True)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/.smllm/*.yaml")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/.smllm/*.smllm.yaml")), ids=lambda path: path.name)
 def test_a_way_to_every_state_of_the_examples_replays(box, path):
     for state in json.loads(box.run(f"graph {path} --json").out)["machines"][0]["states"]:
         walk = replayed(box, box.run(f"simulate {path} --to {state['name']}").out)

@@ -16,7 +16,7 @@ from smllm_core.explore.search import Way, find_way
 from smllm_core.files import Files
 from smllm_core.syntax.source import Source
 
-EXAMPLES = sorted(Path(__file__).parents[2].glob("examples/.smllm/*.yaml"))
+EXAMPLES = sorted(Path(__file__).parents[2].glob("examples/.smllm/*.smllm.yaml"))
 CHECKED = (
     f"A: {{ exit: {say('Out.')}, on: {{ go: [{{ target: B, guard: {run('one')}, actions: setRef }}, A, Z] }} }}, "
     f"B: {{ entry: {run(['a', 'b'])}, always: [{{ target: Z, guard: {run('two')} }}, A] }}, {FINAL}"

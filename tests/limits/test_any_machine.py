@@ -1,4 +1,4 @@
-"""What holds for any machine, tried on seeded damage to correct ones."""
+"""What holds for any machine and its checks, tried on seeded damage to correct ones."""
 
 import json
 import random
@@ -28,19 +28,24 @@ def swapped(text, rng):
     return text[:start] + rng.choice([rng.choice(VALUES), text[other[0] : other[1]]]) + text[end:]
 
 
-def damaged(seed, count):
+CHECKS = sorted(path for folder in {path.parent for path in CORRECT} for path in folder.glob("*.smllm-checks.yaml"))
+MACHINES_AND_CHECKS = pytest.mark.parametrize("paths", [CORRECT, CHECKS], ids=["machines", "checks"])
+
+
+def damaged(seed, count, paths):
     rng = random.Random(seed)
     for _ in rounds(count):
-        path = rng.choice(CORRECT)
+        path = rng.choice(paths)
         text = rng.choice(list(FORMS.values()))(path.read_text("utf-8-sig")).removeprefix("\ufeff")
         for damage in rng.choices([swapped, swapped, slip], k=rng.randrange(4)):
             text = damage(text, rng)
         yield rng, path, mistyped(text, rng) if rng.random() < 0.4 else text
 
 
-def test_every_span_lies_in_its_text_and_every_format_prints(capsys):
+@MACHINES_AND_CHECKS
+def test_every_span_lies_in_its_text_and_every_format_prints(capsys, paths):
     count = 0
-    for _, path, text in damaged(1, 40):
+    for _, path, text in damaged(1, 40, paths):
         report = check_text(text, path)
         for found in report.findings:
             for source, span in (found.location, *(other.location for other in found.related)):
@@ -58,27 +63,49 @@ def test_every_span_lies_in_its_text_and_every_format_prints(capsys):
     assert count > 40
 
 
-def ranges(value):
+def ranges(value, path):
     """Those in the open document."""
     if isinstance(value, dict) and value.keys() == {"start", "end"}:
         yield [(value[end]["line"], value[end]["character"]) for end in ("start", "end")]
     elif isinstance(value, list):
-        yield from (found for inner in value for found in ranges(inner))
-    elif isinstance(value, dict) and value.get("textDocument", value).get("uri", ".yaml").endswith(".yaml"):
-        yield from ranges(list(value.values()))
+        yield from (found for inner in value for found in ranges(inner, path))
+    elif isinstance(value, dict) and value.get("textDocument", value).get("uri", path.as_uri()) == path.as_uri():
+        yield from ranges(list(value.values()), path)
 
 
-def test_the_server_answers_every_request_with_ranges_in_the_text():
+@MACHINES_AND_CHECKS
+def test_the_server_answers_every_request_with_ranges_in_the_text(paths):
     count = 0
-    for rng, path, text in damaged(2, 12):
+    for rng, path, text in damaged(2, 12, paths):
         tokens = [node.start for node in nodes(read(text).root) if node] or [0]
         offsets = [rng.randrange(len(text) + 1), *rng.choices(tokens, k=4)]
         requests = [*requests_about_all(text), *(request for at in offsets for request in requests_at(text, at))]
         lines = LINE_END.split(text)
-        for start, end in ranges(list(serve(path, text, requests))):
+        for start, end in ranges(list(serve(path, text, requests)), path):
             assert start <= end and all(column <= len(lines[line]) for line, column in (start, end)), text
             count += 1
-    assert count > 1000
+    assert count > 200
+
+
+SHELL = [*"'\"`(){}[]\\#<>;&|!= \n", "&&", "||", "$(", "${", "$((", "<<E\n", "\nE\n", ";;", "[[ ", " ]]", "2>&1", "é😀"]
+SHELL += ["if ", "then ", "else ", "fi", "for x in a", "while ", "do ", "done", "case a in ", "esac", "f() ", "set -e"]
+SHELL += ["pytest", "true", "exit 1", "echo ", "tee x", "[ ", " ]", "sh -c ", "$SMLLM_PARAM_X", "./x.sh", "git commit"]
+
+
+def test_any_script_gets_findings_inside_it_and_fixes_that_load():
+    rng, rules = random.Random(4), set()
+    for _ in rounds(400):
+        script = json.dumps(rng.choice(["", " "]).join(rng.choices(SHELL, k=rng.randint(1, 9))), ensure_ascii=False)
+        command = f"{{ type: command, params: {{ run: {script} }} }}"
+        first = f"{{ entry: {command}, on: {{ go: [{{ target: Z, guard: {command} }}, A] }} }}"
+        states = f"{{ A: {first}, Z: {{ type: final }} }}"
+        text = f"id: m\ninitial: A\nmeta: {{ smllm: 1 }}\nstates: {states}\n"
+        report = check_text(text)
+        for found in report.findings:
+            assert not found.location.span or found.location.span.end <= len(text), text
+            assert all(not read(fix.apply(text)).problems for fix in found.fixes), text
+            rules.add(found.rule)
+    assert rules >= {"LINT-7", "LINT-18", "LINT-20"}
 
 
 def requoted(text, quote):

@@ -130,3 +130,10 @@ def test_faulty_settings_stop_the_command_but_not_an_analysis(box, settings, tok
         box.path(SETTINGS),
         token,
     )
+
+
+def test_beside_an_error_only_a_rule_that_ran_has_an_unused_comment(box):
+    states = "  A:\n    on:\n      a: Z # smllm: ignore[LINT-3]\n      b: Z # smllm: ignore[LINT-24]\n      c: GONE\n"
+    box.write({"m.yaml": f"id: m\ninitial: A\nmeta: {{ smllm: 1 }}\nstates:\n{states}  Z: {{ type: final }}\n"})
+    out = box.run("validate --warnings m.yaml").out
+    assert "no finding of `LINT-3`" in out and "LINT-24" not in out

@@ -300,7 +300,7 @@ def syntax_errors(text):
     return [found.message for found in check_text(text).errors if found.line and not found.path]
 
 
-@pytest.mark.parametrize("file", sorted(ROOT.glob("examples/.smllm/*.yaml")), ids=lambda file: file.name)
+@pytest.mark.parametrize("file", sorted(ROOT.glob("examples/.smllm/*.smllm.yaml")), ids=lambda file: file.name)
 def test_a_completion_keeps_valid_yaml_valid(editor, file):
     rng, original, applied = random.Random(file.name), file.read_text("utf-8"), 0
     for _ in rounds(150):

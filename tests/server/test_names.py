@@ -264,7 +264,9 @@ def on_disk(editor):
 
 
 @pytest.mark.parametrize(
-    "file", sorted([*ROOT.glob("examples/.smllm/*.yaml"), *ROOT.glob("tests/machines/*/*.yaml")]), ids=lambda f: f.name
+    "file",
+    sorted([*ROOT.glob("examples/.smllm/*.smllm.yaml"), *ROOT.glob("tests/machines/*/*.yaml")]),
+    ids=lambda f: f.name,
 )
 def test_a_rename_keeps_the_findings_and_can_be_undone(editor, file):
     shutil.copytree(file.parent, editor.root, ignore=shutil.ignore_patterns(file.name), dirs_exist_ok=True)

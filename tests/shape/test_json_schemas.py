@@ -50,7 +50,9 @@ def has_shape(data, shape):
     return not faults and all(word in allowed for word, allowed in words)
 
 
-@pytest.mark.parametrize("file", [*sorted(EXAMPLES.glob("*.yaml")), EXAMPLES / "config.toml"], ids=lambda f: f.name)
+@pytest.mark.parametrize(
+    "file", [*sorted(EXAMPLES.glob("*.smllm.yaml")), EXAMPLES / "config.toml"], ids=lambda f: f.name
+)
 def test_agreement(file):
     name, shape, load = (
         ("config", CONFIG, tomllib.loads)

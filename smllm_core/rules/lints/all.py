@@ -62,6 +62,7 @@ _OF_THE_MACHINE = (
     misleading_description,
 )
 _OF_ITS_WAYS = (unset_on_some_ways, repeated_on_return, bypassed_check, unchecked_action, long_always_chain)
+CODES_OF_WAYS = frozenset(lint.RULE.code for lint in _OF_ITS_WAYS)
 LINT_RULES = tuple(lint.RULE for lint in (*_OF_THE_MACHINE, *_OF_ITS_WAYS, unlisted_machine))
 
 

@@ -19,8 +19,10 @@ _MOST_UNKNOWN = 5
 _OF_A_PROJECT = {REPLACED_MACHINE.code, BAD_CONFIG.code}
 
 
-def unused_ignores(source: Source, comments: list[Ignore], findings: list[Finding], sure: bool) -> Iterator[Finding]:
-    """`sure` says that every rule could see the whole machine."""
+def unused_ignores(
+    source: Source, comments: list[Ignore], findings: list[Finding], sure: bool, unrun: frozenset[str]
+) -> Iterator[Finding]:
+    """`sure` says that every rule saw the whole machine, but for the `unrun` ones."""
     errors = _Lines([finding for finding in findings if finding.level == "error"])
     others = _Lines([finding for finding in findings if finding.level != "error"])
     for comment in comments:
@@ -33,7 +35,7 @@ def unused_ignores(source: Source, comments: list[Ignore], findings: list[Findin
         elif errors.meet(comment):
             message = "an error cannot be silenced, because the runtime refuses it; mend it, and remove this comment"
             yield _unused(source, comment, message)
-        elif sure:
+        elif sure and unrun.isdisjoint(codes_in(comment)):
             rules, where = listed([word for word, _ in comment.words], "or"), "here" if comment.lines else "in the file"
             yield _unused(source, comment, f"there is no finding of {rules} {where} to silence; remove this comment")
 
