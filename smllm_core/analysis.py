@@ -10,11 +10,10 @@ from smllm_core.model.machine import Machine
 from smllm_core.project.listing import check_listed
 from smllm_core.project.settings import settings_for
 from smllm_core.rule import Rule
-from smllm_core.rules.lints.all import CODES_OF_WAYS, check_lints
+from smllm_core.rules.lints.all import check_lints, codes_of_ways
 from smllm_core.rules.runtime.all import check_meaning
 from smllm_core.rules.suppression.comments import read_ignores
 from smllm_core.rules.suppression.silence import Silence
-from smllm_core.rules.suppression.unused import unused_ignores
 from smllm_core.runtime_rules import MALFORMED_MACHINE, UNREADABLE_MACHINE
 from smllm_core.shape.check import check_shape
 from smllm_core.shape.machine import MACHINE
@@ -48,32 +47,33 @@ class Analysis(NamedTuple):
 
 def analyse(source: Source, files: Files | None, earlier: Document | None = None) -> Analysis:
     """Without `files`, the text has no place on disk, and the files that it names go unchecked."""
-    analysis, is_whole = _analyse(parse(source, earlier), files)
+    analysis = _analyse(parse(source, earlier), files)
     document, findings, machine, _ = analysis
     if not machine:
         return analysis
-    if not is_whole and _may_have_lost_a_heading(machine):
+    if not machine.is_well_formed and _may_have_lost_a_heading(machine):
         from smllm_core.rules.lost_heading import as_one_mistake
 
-        findings = as_one_mistake(source, findings, lambda mended: _analyse(parse(mended), files)[0].findings)
+        findings = as_one_mistake(source, findings, lambda mended: _analyse(parse(mended), files).findings)
     if document.problems:  # No edit is safe in a file whose structure is a guess.
         findings = list(map(with_suggestions_only, findings))
-    findings, silence = silenced(document, findings, files, is_whole, frozenset() if analysis.ok else CODES_OF_WAYS)
+    findings, silence = silenced(document, findings, files, sure=machine.is_well_formed, loads=analysis.ok)
     return Analysis(document, findings, machine, silence)
 
 
-def _analyse(document: Document, files: Files | None) -> tuple[Analysis, bool]:
-    """Every finding, and whether the syntax and the shape are right."""
+def _analyse(document: Document, files: Files | None) -> Analysis:
+    """With every finding."""
     source, findings = document.source, syntax_errors(document, MALFORMED_MACHINE)
     root, shape_errors = check_shape(document, MACHINE)
     if root is None:
         message = "the file is empty; a machine needs `id`, `initial`, `meta` and `states`"
         empty = Finding.of("error", MALFORMED_MACHINE, message, Location(source))
-        return Analysis(document, findings or [empty]), False
+        return Analysis(document, findings or [empty])
     machine = build_machine(root, Folder(files, source.path.parent) if files else None)
+    machine.is_well_formed = not findings and not shape_errors
     findings += [*shape_errors, *check_meaning(machine)]
     findings += [*check_lints(machine, Analysis(document, findings).ok), *check_listed(machine)]
-    return Analysis(document, findings, machine), not document.problems and not shape_errors
+    return Analysis(document, findings, machine)
 
 
 def _may_have_lost_a_heading(machine: Machine) -> bool:
@@ -81,13 +81,17 @@ def _may_have_lost_a_heading(machine: Machine) -> bool:
 
 
 def silenced(
-    document: Document, findings: list[Finding], files: Files | None, sure: bool, unrun: frozenset[str] = frozenset()
+    document: Document, findings: list[Finding], files: Files | None, sure: bool, loads: bool = True
 ) -> tuple[list[Finding], Silence]:
     """The findings that comments and settings leave. `sure` says that each rule that ran saw the whole file."""
     source, comments = document.source, read_ignores(document)
-    unused = unused_ignores(source, comments, findings, sure and bool(files), unrun) if comments else ()
+    if comments:
+        from smllm_core.rules.suppression.unused import unused_ignores
+
+        unrun = frozenset() if loads else codes_of_ways()
+        findings = [*findings, *unused_ignores(source, comments, findings, sure and bool(files), unrun)]
     silence = Silence(settings_for(source.path.parent, files).ignored if files else frozenset(), comments)
-    return ordered(silence.spare([*findings, *unused])), silence
+    return ordered(silence.spare(findings)), silence
 
 
 def analyse_file(path: Path, files: Files, earlier: Document | None = None) -> Analysis:

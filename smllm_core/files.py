@@ -232,13 +232,17 @@ def _speller(folder: Path, files: Files) -> Speller:
 def _read(path: Path) -> Source | Unreadable:
     try:
         # Opening a pipe would wait for a writer, and a device may never end.
-        mode = path.stat().st_mode
+        status = path.stat()
+        mode = status.st_mode
         if stat.S_ISDIR(mode):
             return A_FOLDER
         if not stat.S_ISREG(mode):
             return Unreadable("is a pipe or a device; name a regular file")
         with path.open("rb") as file:
-            return from_bytes(path, file.read(MAX_BYTES + 1))
+            # A read sets aside as much memory as it asks for.
+            content = file.read(min(status.st_size, MAX_BYTES) + 1)
+            has_grown = len(content) > status.st_size
+            return from_bytes(path, content + file.read(MAX_BYTES + 1 - len(content)) if has_grown else content)
     except FileNotFoundError:
         return MISSING
     except NotADirectoryError:

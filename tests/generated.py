@@ -4,14 +4,16 @@ from pathlib import Path
 
 from smllm_core.report.keys import keys_page
 from smllm_core.report.manual import explanation
-from smllm_core.rules.catalogue import RULES
+from smllm_core.rules.catalogue import all_rules
 from smllm_core.shape.json_schema import checks_schema, config_schema, machine_schema
 
 ROOT = Path(__file__).parent.parent
 
 
 def rules_page():
-    rows = [f"| [{rule.code}](#{rule.code.lower()}-{rule.name}) | `{rule.name}` | {rule.summary} |" for rule in RULES]
+    rows = [
+        f"| [{rule.code}](#{rule.code.lower()}-{rule.name}) | `{rule.name}` | {rule.summary} |" for rule in all_rules()
+    ]
     head = [
         "<!-- Generated from smllm_core/rules by `make generate`. -->",
         "# Rules",
@@ -22,7 +24,7 @@ def rules_page():
         "| Code | Name | Summary |",
         "|---|---|---|",
     ]
-    return "\n".join([*head, *rows, "", *map(explanation, RULES)])
+    return "\n".join([*head, *rows, "", *map(explanation, all_rules())])
 
 
 GENERATED = {

@@ -8,8 +8,8 @@ from smllm_core.checks.blame import explain, phrase
 from smllm_core.checks.matching import CommandTexts
 from smllm_core.engine.moments import DRY_FAILURE, Ended, Entered, Fired, Jumped, Started
 from smllm_core.explore.budget import WORK_LIMIT, Budget
-from smllm_core.explore.gates import Gate, Moments, never
-from smllm_core.explore.prover import Undecided, path_round, way_round
+from smllm_core.explore.gates import Gate, Moments
+from smllm_core.explore.prover import Undecided, may_happen, way_round
 from smllm_core.explore.story import told
 from smllm_core.explore.ways import Way
 from smllm_core.findings import Finding
@@ -96,7 +96,7 @@ def _why(undecided: Undecided, all_gates: Budget) -> str:
 
 def _idle(machine: Machine, at: Place[Any], gate: Gate, name: str, all_gates: Budget) -> Finding | None:
     key, moments = ("once", gate.raises) if gate.form == "never" else (gate.form, gate.subject)
-    if not moments or path_round(machine, never(*moments, without=gate.without), Budget(WORK_LIMIT, all_gates)):
+    if not moments or may_happen(machine, moments, gate.without, Budget(WORK_LIMIT, all_gates)):
         return None
     mend = "take what leads there off `without`" if trusted(at) else "mend the machine's way there"
     message = f"{name} holds only because no run gets as far as {phrase(at.value[key], 'doing')}; {mend}, or remove it"

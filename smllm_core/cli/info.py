@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from smllm_core.report.keys import keys_page
 from smllm_core.report.manual import explanation
-from smllm_core.rules.catalogue import RULES, find_rule, no_such_rule
+from smllm_core.rules.catalogue import all_rules, find_rule, no_such_rule
 from smllm_core.shape.json_schema import checks_schema, config_schema, machine_schema
 from smllm_core.usage import UsageError
 from smllm_core.wording import quoted
@@ -46,8 +46,8 @@ def run(options: Namespace) -> int:
 
 
 def _list_rules() -> None:
-    width = max(len(rule.name) for rule in RULES)
-    for rule in RULES:
+    width = max(len(rule.name) for rule in all_rules())
+    for rule in all_rules():
         print(f"{rule.code:<8} {rule.name:<{width}}  {rule.summary}")
 
 

@@ -14,6 +14,7 @@ from smllm_core.wording import quoted
 
 Outcomes = Sequence[bool] | Mapping[str, bool]
 """Whether commands pass: in the order in which they are met, or by each one's path. The others pass."""
+_PLAIN_STEP = re.compile(r"[\w =.:/-]*")
 
 
 class Step(NamedTuple):
@@ -32,7 +33,7 @@ class Step(NamedTuple):
 def parse_step(text: str) -> Step:
     """Reads `EVENT NAME=VALUE…`, or raises a ValueError that says what is wrong."""
     try:
-        words = shlex.split(text)
+        words = text.split() if _PLAIN_STEP.fullmatch(text) else shlex.split(text)
     except ValueError:
         raise ValueError(f"the step {quoted(text)} has a quote or a backslash that nothing closes") from None
     if not words:

@@ -49,11 +49,14 @@ def moments_by_mark(machine: Machine) -> dict[Mark, list[object]]:
 class Facts:
     """It takes every count to be possible, so a fact that rests on visit counts is missed, and none is wrong.
 
-    When the work runs out, `known` is false and there are no facts.
+    When the work runs out, `known` is false and there are no facts. With `only`, the runs are followed no further
+    than to that state, and the other marks' facts are not to be asked for.
     """
 
-    def __init__(self, machine: Machine, budget: Budget | None = None, without: Moments = frozenset()) -> None:
-        self._machine = machine
+    def __init__(
+        self, machine: Machine, budget: Budget | None = None, without: Moments = frozenset(), only: str = ""
+    ) -> None:
+        self._machine, self._only = machine, only
         by_mark = machine.derived(moments_by_mark)
         self._marks = {moment: mark for mark, moments in by_mark.items() for moment in moments}
         self._with_bits = [mark for mark in by_mark if mark.kind != "state"]
@@ -79,6 +82,8 @@ class Facts:
                 for mark in filter(None, map(self._marks.get, move.moments)):
                     self._before[mark] = self._before.get(mark, passed) & passed
                     passed |= self._bits.get(mark, 0)
+                if move.enters == self._only:
+                    continue
                 if (old := shared.get(move.to)) is None or old & passed != old:
                     shared[move.to] = passed if old is None else old & passed
                     pending.append(move.to)

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from smllm_core.explore.budget import Budget, OutOfWork
 from smllm_core.explore.counts import IMPOSSIBLE, Counts, count_guards, miscounted
 from smllm_core.explore.explorer import Explorer, Move, Point
-from smllm_core.explore.gates import BROKEN, SAFE, Gate
+from smllm_core.explore.gates import BROKEN, SAFE, Gate, Moments, never
 from smllm_core.explore.ways import NoValue, Way, check_values, played
 from smllm_core.model.machine import Machine
 
@@ -60,6 +60,22 @@ def path_round(machine: Machine, gate: Gate, budget: Budget, after: Sequence[Mov
             lacking = lacking or Undecided("param", missing.lack)
             gate = gate._replace(without=gate.without | {missing.moment})
     return path or lacking
+
+
+def may_happen(machine: Machine, moments: Moments, without: Moments, budget: Budget) -> bool:
+    """False is a proof that no run has one of the moments. Many gates ask about the same ones."""
+    seen = machine.derived(_moments_of_found_ways).setdefault(without, set())
+    if not seen.isdisjoint(moments):
+        return True
+    path = _countable_path(machine, never(*moments, without=without), budget, ())
+    if isinstance(path, Path):
+        seen.update(moment for move in path.moves for moment in move.moments)
+    return path is not None
+
+
+def _moments_of_found_ways(machine: Machine) -> dict[Moments, set[object]]:
+    """By the `without` that the ways keep to."""
+    return {}
 
 
 def _countable_path(machine: Machine, gate: Gate, budget: Budget, after: Sequence[Move]) -> Path | Undecided | None:

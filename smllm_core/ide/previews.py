@@ -42,15 +42,11 @@ def describe_state(out: Markup, machine: Machine, state: State) -> None:
 
 
 def _describe_facts(out: Markup, machine: Machine, state: State) -> None:
-    facts = machine.derived(_quick_facts)
-    needs = facts.telling(Mark("state", state.name)) if facts else []
+    if machine.has_unread_parts:  # They may hold another way.
+        return
+    needs = Facts(machine, Budget(_FACTS_LIMIT), only=state.name).telling(Mark("state", state.name))
     if done := [f"{'passed' if need.kind == 'passes' else 'fired'} {out.code(need.name)}" for need in needs]:
         out.paragraph(out.bold("Every way here has"), ", ".join(done))
-
-
-def _quick_facts(machine: Machine) -> Facts | None:
-    """A part that could not be read may hold another way."""
-    return None if machine.has_unread_parts else Facts(machine, Budget(_FACTS_LIMIT))
 
 
 def _describe_returns(out: Markup, machine: Machine, state: State) -> None:

@@ -53,6 +53,8 @@ class Machine(Derives):
         self.id, self.description, self.initial = id, description, initial
         self.kind, self.ref, self.events = kind, ref, events
         self.shared, self.states = shared, states
+        self.is_well_formed = False
+        """True once its syntax and its shape are known to have no error."""
 
     @property
     def source(self) -> Source:
@@ -224,6 +226,8 @@ class Machine(Derives):
 
     @cached_property
     def has_unread_parts(self) -> bool:
+        if self.is_well_formed:
+            return False
         return bool(self.at.document.problems) or any(place.unsure() or place.unsure_keys for place in self.at.walk())
 
     def lacks_state(self, name: str) -> bool:

@@ -13,7 +13,7 @@ from smllm_core.report.ci import RepositoryNames, shown_at
 from smllm_core.report.report import Report
 from smllm_core.report.visible import visible
 from smllm_core.rule import Rule
-from smllm_core.rules.catalogue import RULES
+from smllm_core.rules.catalogue import all_rules
 from smllm_core.version import __version__
 
 Json = dict[str, object]
@@ -21,7 +21,7 @@ Json = dict[str, object]
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _ROOT = "%SRCROOT%"
 _LEVELS: dict[Level, str] = {"error": "error", "warning": "warning", "info": "note"}
-_RULE_INDEX = {rule.code: index for index, rule in enumerate(RULES)}
+_RULE_INDEX = {rule.code: index for index, rule in enumerate(all_rules())}
 _BRACES = str.maketrans({"{": "{{", "}": "}}"})  # Single ones are placeholders.
 _BRACKETS = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\"})
 
@@ -30,7 +30,9 @@ def as_sarif(report: Report) -> Iterator[str]:
     """In pieces, with one result in memory at a time."""
     names = RepositoryNames()
     run = {
-        "tool": {"driver": {"name": "smllm-lsp", "version": __version__, "rules": [_rule(rule) for rule in RULES]}},
+        "tool": {
+            "driver": {"name": "smllm-lsp", "version": __version__, "rules": [_rule(rule) for rule in all_rules()]}
+        },
         "originalUriBaseIds": {_ROOT: {"uri": names.root.as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "newlineSequences": ["\r\n", "\n", "\r"],

@@ -10,7 +10,6 @@ from smllm_core.rule import Rule
 from smllm_core.shape.shapes import Data, Shape
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Alias, Document, Mapping, Node, Scalar, Sequence
-from smllm_core.syntax.yaml.inside import span_inside
 
 T = TypeVar("T")
 _COLLECTIONS = (Mapping, Sequence)
@@ -174,6 +173,8 @@ class Place(Generic[T]):
 
     def inside(self, start: int, end: int) -> Token:
         """A part of a string."""
+        from smllm_core.syntax.yaml.inside import span_inside
+
         assert isinstance(self.node, Scalar)
         return Token(span_inside(self.document.source, self.node, start, end), self.alias)
 

@@ -41,6 +41,12 @@ def watched(*args):
     return json.loads(out.splitlines()[-1])
 
 
+def test_a_lint_is_loaded_only_when_it_has_something_to_look_at(box):
+    box.write({"m.smllm.yaml": SIXTY_LINES, "n.smllm.yaml": SIXTY_LINES.replace("pytest", "make || pytest")})
+    loaded = ["smllm_core.embedded.grammar" in watched("validate", f"{name}.smllm.yaml")[2] for name in "mn"]
+    assert loaded == [False, True]
+
+
 def test_a_plain_machine_needs_no_heavy_library(box):
     box.write({"m.smllm.yaml": SIXTY_LINES})
     status, _, modules = watched("validate", "m.smllm.yaml")

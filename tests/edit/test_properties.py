@@ -16,7 +16,7 @@ from smllm_core.analysis import analyse
 from smllm_core.files import Files
 from smllm_core.project.fixing import fix_all
 from smllm_core.rule import MACHINE_FILE
-from smllm_core.rules.catalogue import RULES
+from smllm_core.rules.catalogue import all_rules
 from smllm_core.rules.suppression.writing import ignore_fixes
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.yaml.comments import comments
@@ -95,7 +95,9 @@ def test_cases(case, tmp_path):
         check_machine(path, form(case.text))
 
 
-@pytest.mark.parametrize("rule", [rule for rule in RULES if MACHINE_FILE in rule.wrong], ids=lambda rule: rule.code)
+@pytest.mark.parametrize(
+    "rule", [rule for rule in all_rules() if MACHINE_FILE in rule.wrong], ids=lambda rule: rule.code
+)
 def test_wrong_examples(rule, tmp_path):
     for name, text in rule.wrong.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ from generated import ROOT
 from smllm_core import check_file, check_project
 from smllm_core.cli.main import main
 from smllm_core.rule import MACHINE_FILE
-from smllm_core.rules.catalogue import RULES
+from smllm_core.rules.catalogue import all_rules
 
 
 def check_example(example, root, monkeypatch):
@@ -20,7 +20,7 @@ def check_example(example, root, monkeypatch):
     return check_project(project) if ".smllm/config.toml" in example else check_file(project / MACHINE_FILE)
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.code)
+@pytest.mark.parametrize("rule", all_rules(), ids=lambda rule: rule.code)
 def test_examples(rule, tmp_path, monkeypatch):
     assert rule.code in [found.rule for found in check_example(rule.wrong, tmp_path / "wrong", monkeypatch).findings]
     left = check_example(rule.right, tmp_path / "right", monkeypatch).findings
@@ -29,12 +29,16 @@ def test_examples(rule, tmp_path, monkeypatch):
 
 def test_every_code_in_the_source_is_explained():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "smllm_core").rglob("*.py"))
-    assert set(re.findall(r'"((?:FMT|AGT|CLI|MCP|STORE|LINT|CHECK)-\d+)"', source)) == {rule.code for rule in RULES}
+    assert set(re.findall(r'"((?:FMT|AGT|CLI|MCP|STORE|LINT|CHECK)-\d+)"', source)) == {
+        rule.code for rule in all_rules()
+    }
 
 
 def test_info_lists_the_rules(capsys):
     assert main(["info", "rules"]) == 0
-    assert [line.split()[:2] for line in capsys.readouterr().out.splitlines()] == [[r.code, r.name] for r in RULES]
+    assert [line.split()[:2] for line in capsys.readouterr().out.splitlines()] == [
+        [r.code, r.name] for r in all_rules()
+    ]
 
 
 @pytest.mark.parametrize("word", ["AGT-5", "agt-5", "broken-path"])

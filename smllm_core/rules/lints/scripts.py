@@ -1,20 +1,16 @@
 """The scripts that shell lints read."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from smllm_core.embedded.script import Script, script_index
 from smllm_core.embedded.shell import scan
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Text
+from smllm_core.rules.lints.all import ONLY_WORDS
 from smllm_core.rules.lints.dropped_by_yaml import dropped_end
 from smllm_core.rules.lints.unsure import is_unsure_map
-
-# Words alone, of which the first is no keyword or built-in that a lint knows.
-_PLAIN = (
-    r"(?!(?:if|then|elif|else|fi|for|while|until|do|done|case|esac"
-    r"|source|set|test|sleep|let|declare|typeset|pushd|popd|shopt|mapfile|readarray)\b|\w+=)[\w ./:=,@+-]*"
-)
 
 
 class Shell(NamedTuple):
@@ -33,7 +29,7 @@ def shell_scripts(machine: Machine) -> list[Shell]:
 
 
 def _find(machine: Machine) -> list[Shell]:
-    found, is_plain = [], re.compile(_PLAIN).fullmatch
+    found, is_plain = [], re.compile(ONLY_WORDS).fullmatch
     for command in machine.commands:
         if command.script and not is_plain(command.script.value):
             found.append(Shell(command, command.script, scan(command.script.value)))
@@ -41,3 +37,10 @@ def _find(machine: Machine) -> list[Shell]:
             text = command.arguments.value[index]
             found.append(Shell(command, text, scan(text.value), words[0], " ".join(words[1:index])))
     return [shell for shell in found if not (is_unsure_map(shell.command.at.value["params"]) or dropped_end(shell.run))]
+
+
+def scripts_with_variables(machine: Machine) -> Iterator[tuple[Command, Text, Script]]:
+    """Each string `run` that names one of smllm's variables, unless an open quote leaves its meaning unknown."""
+    for command in machine.commands:
+        if (run := command.script) and "SMLLM_" in run.value and not (script := scan(run.value)).unclosed:
+            yield command, run, script

@@ -12,7 +12,8 @@ from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Param, Text
 from smllm_core.model.variables import Origin, Variables
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.unsure import is_unsure_map, scripts_with_variables
+from smllm_core.rules.lints.scripts import scripts_with_variables
+from smllm_core.rules.lints.unsure import is_unsure_map
 from smllm_core.syntax.source import Span
 from smllm_core.wording import quoted
 

@@ -13,8 +13,8 @@ from smllm_core.model.variables import PARAM_PREFIX, Origin, Variables
 from smllm_core.model.words import BUILT_IN_EVENTS, param_variable
 from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.misspelt_event import misspelt_events
+from smllm_core.rules.lints.scripts import scripts_with_variables
 from smllm_core.rules.lints.unset_variable import needed_variables
-from smllm_core.rules.lints.unsure import scripts_with_variables
 from smllm_core.syntax.source import Span
 from smllm_core.wording import quoted
 

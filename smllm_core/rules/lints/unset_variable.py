@@ -13,7 +13,8 @@ from smllm_core.model.variables import FOR_ACTIONS, FOR_ALL, PARAM_PREFIX, Varia
 from smllm_core.model.words import param_variable
 from smllm_core.rule import Rule, example
 from smllm_core.rules.lints.misspelt_event import misspelt_events
-from smllm_core.rules.lints.unsure import is_unsure_map, scripts_with_variables
+from smllm_core.rules.lints.scripts import scripts_with_variables
+from smllm_core.rules.lints.unsure import is_unsure_map
 from smllm_core.syntax.source import Span
 from smllm_core.wording import Speller, listed, quoted
 

@@ -1,12 +1,9 @@
 """Signs of a mistake that is reported already. What a lint would find there may be only its consequence."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from smllm_core.embedded.script import Script
-from smllm_core.embedded.shell import scan
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Command, State, Text, Transition
+from smllm_core.model.parts import State, Transition
 from smllm_core.shape.place import Place
 from smllm_core.shape.shapes import Record
 from smllm_core.syntax.tree import Mapping
@@ -42,10 +39,3 @@ def has_unsure_ways(machine: Machine, state: State) -> bool:
 
 def _lacks_target(transition: Transition) -> bool:
     return transition.reenter or transition.commented_target is not None
-
-
-def scripts_with_variables(machine: Machine) -> Iterator[tuple[Command, Text, Script]]:
-    """Each string `run` that names one of smllm's variables, unless an open quote leaves its meaning unknown."""
-    for command in machine.commands:
-        if (run := command.script) and "SMLLM_" in run.value and not (script := scan(run.value)).unclosed:
-            yield command, run, script
