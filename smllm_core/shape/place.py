@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from smllm_core.findings import Finding, Fix, Level, Location, Related
 from smllm_core.rule import Rule
 from smllm_core.shape.shapes import Data, Shape
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Alias, Document, Mapping, Node, Scalar, Sequence
+from smllm_core.syntax.tree import Token as Token
 
 T = TypeVar("T")
 _COLLECTIONS = (Mapping, Sequence)
 _NO_KEYS: frozenset[str] = frozenset()
 _LONGEST_KEY = 256  # Each finding below a key repeats it in its path.
-
-
-class Token(NamedTuple):
-    """Some text of the file, and the alias that it was reached through."""
-
-    span: Span
-    alias: Node | None = None
 
 
 class Place(Generic[T]):

@@ -1,7 +1,5 @@
 """The YAML tree. Every node knows where it is written."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from smllm_core.derived import Derives
@@ -113,3 +111,10 @@ class Document(Derives):
         """Where each tagged node's `!tag` is written."""
         self.texts: list[Span] = []
         """Where a `#` starts no comment, in order: quoted and block scalars that hold one, and unreadable text."""
+
+
+class Token(NamedTuple):
+    """Some text of the file, and the alias that it was reached through."""
+
+    span: Span
+    alias: Node | None = None

@@ -42,7 +42,10 @@ def watched(*args):
 
 
 def test_a_lint_is_loaded_only_when_it_has_something_to_look_at(box):
-    box.write({"m.smllm.yaml": SIXTY_LINES, "n.smllm.yaml": SIXTY_LINES.replace("pytest", "make || pytest")})
+    for name, run in {"m": "pytest -q", "n": "make && pytest -q"}.items():
+        guard = f"{{ type: command, params: {{ run: {run} }} }}"
+        states = f"  A: {{ on: {{ go: [{{ target: Z, guard: {guard} }}, A] }} }}\n"
+        box.write({f"{name}.smllm.yaml": machine(initial="A", states=states)})
     loaded = ["smllm_core.embedded.grammar" in watched("validate", f"{name}.smllm.yaml")[2] for name in "mn"]
     assert loaded == [False, True]
 
