@@ -39,11 +39,14 @@ class ChecksFile:
             message = f"the file is empty; start it with `version: {VERSION}`, or let `smllm test --generate` write it"
             errors.append(Finding.of("error", FAULTY_CHECKS, message, Location(source)))
         self._set_errors(errors)
+        places = list(self.root.walk()) if self.root else []
+        self._texts = [place for place in places if isinstance(place.shape, shapes.Text) and place.value is not None]
+        self._unsure = {outer for place in places if place.unsure() for outer in place.lineage()}
 
     def against(self, machine: Machine) -> "ChecksFile":
         """The file, with an error for each name that the machine lacks too."""
         held = copy(self)
-        held._set_errors([*self.errors, *_unknown_names(self.root, machine)] if self.root else self.errors)
+        held._set_errors([*self.errors, *_unknown_names(self._texts, machine)])
         return held
 
     def _set_errors(self, errors: list[Finding]) -> None:
@@ -64,7 +67,7 @@ class ChecksFile:
         following = bisect_left(self._starts, check.extent.end)
         end = self._starts[following] if following < len(self._starts) else len(self.source.text) + 1
         is_touched = bisect_left(self._error_starts, check.extent.start) < bisect_left(self._error_starts, end)
-        return not is_touched and not any(place.unsure() for place in check.walk())
+        return not is_touched and check not in self._unsure
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -144,12 +147,11 @@ def _misfit_keys(gate: Place[Any]) -> Iterator[Finding]:
             yield gate.error(FAULTY_CHECKS, f"a gate with `{form}` needs `{key}`; add `{key}: {example}`", gate.label)
 
 
-def _unknown_names(root: Place[Any], machine: Machine) -> Iterator[Finding]:
+def _unknown_names(texts: list[Text], machine: Machine) -> Iterator[Finding]:
     events = dict.fromkeys([*machine.handled_events, *machine.events, *BUILT_IN_EVENTS])
     speller, trusted = Speller(events), Speller([ENTRY_POINTS, *events])
-    for place in root.walk():
-        if not isinstance(place.shape, shapes.Text) or place.value is None:
-            continue
+    for place in texts:
+        assert isinstance(place.shape, shapes.Text)
         text, role = place.value, place.shape.role
         if role == "state" and text not in machine.states:
             yield _unknown(place, "state", machine.state_speller.nearest(text), machine.states)

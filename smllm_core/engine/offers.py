@@ -63,8 +63,14 @@ def declared_offer(machine: Machine, name: str) -> Offer:
     )
 
 
+def _declared_offers(machine: Machine) -> dict[str, Offer]:
+    """It is filled as the events are met."""
+    return {}
+
+
 def event_offer(machine: Machine, state: State, choices: Choices) -> Offer:
-    offer = declared_offer(machine, choices.event or "")
+    known, event = machine.derived(_declared_offers), choices.event or ""
+    offer = known.get(event) or known.setdefault(event, declared_offer(machine, event))
     own = {name: text.value for name, text in state.param_descriptions.get(offer.event, {}).items()}
     params = [param._replace(description=own[param.name]) if param.name in own else param for param in offer.params]
     descriptions = (transition.description.value for transition in choices.transitions if transition.description)

@@ -30,7 +30,7 @@ class _Stretch(NamedTuple):
 
 
 def rebuild(old: Document, source: Source, text: str, drops: list[Dropped]) -> Document | None:
-    """What `Builder` would give, or None where it cannot be sure."""
+    """What `Builder` would give or raise, or None where it cannot be sure."""
     if old.problems or old.anchors or old.tags or not (section := _section(old)):
         return None
     if any(mark in whole for whole in (f"\n{old.source.text}", f"\n{text}") for mark in _FAR_REACHING):
@@ -42,12 +42,25 @@ def rebuild(old: Document, source: Source, text: str, drops: list[Dropped]) -> D
         return None
     try:
         new = Builder(source, rest, drops).build()
-    except (BadSyntax, PastLimit):
+    except BadSyntax as refusal:
+        if _is_whole_texts_too(refusal, text, stretches):
+            raise
+        return None
+    except PastLimit:
         return None
     new.nodes += old.nodes
     if new.problems or new.anchors or new.nodes > MOST_NODES or not (section := _section(new)):
         return None
     return new if all(_put_back(stretch, section, old, new) for stretch in stretches) else None
+
+
+def _is_whole_texts_too(refusal: BadSyntax, text: str, stretches: list[_Stretch]) -> bool:
+    """A parser looks to the end of the line that it refuses, and further only through a quote."""
+    line_end = text.find("\n", refusal.offset)
+    rest_of_line = text[refusal.offset : line_end]
+    if refusal.problem or refusal.start != refusal.offset or line_end < 0 or "'" in rest_of_line or '"' in rest_of_line:
+        return False
+    return len(stretches) == 2 and stretches[0].span.end < refusal.offset and line_end < stretches[1].span.start
 
 
 def _section(document: Document) -> Mapping | None:
