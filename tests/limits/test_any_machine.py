@@ -69,8 +69,12 @@ def ranges(value, path):
         yield [(value[end]["line"], value[end]["character"]) for end in ("start", "end")]
     elif isinstance(value, list):
         yield from (found for inner in value for found in ranges(inner, path))
-    elif isinstance(value, dict) and value.get("textDocument", value).get("uri", path.as_uri()) == path.as_uri():
+    elif isinstance(value, dict) and file_of(value) in (None, path.as_uri()):
         yield from ranges(list(value.values()), path)
+
+
+def file_of(answer):
+    return answer.get("textDocument", answer).get("uri") or answer.get("file")
 
 
 @MACHINES_AND_CHECKS
