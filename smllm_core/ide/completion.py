@@ -46,9 +46,10 @@ def complete(document: Document, shape: Shape, machine: Machine | None, offset: 
         found += _keys(source, machine, cursor.key, cursor.word)
         found += () if cursor.value else _key_snippets(document, cursor.key, cursor.word)
     role = inner.role if cursor.value and isinstance(inner := cursor.value.place.shape, Text) else None
+    is_text = cursor.value and isinstance(cursor.value.place.value, str)
     if cursor.value and role == "command":
         found += _variables(source, machine, cursor.value, offset)
-    elif cursor.value and role == "step" and machine and not cursor.value.place.value.startswith(MARKER):
+    elif cursor.value and role == "step" and machine and is_text and not cursor.value.place.value.startswith(MARKER):
         params = param_candidates(machine, cursor.value.place.value)
         found += (Completion(name, kind, doc, cursor.word, name) for name, kind, doc in params)
     elif cursor.value and role == "step" and not cursor.value.whole:

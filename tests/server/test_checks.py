@@ -149,6 +149,14 @@ def test_completion(editor, line, labels):
     assert "needs" not in {item.label for item in found}
 
 
+@pytest.mark.parametrize("value", ["[a$0]", "{ a$0 }", "{ $0 }", "a$0: b", "\n        a$0: b", "\n        - a$0"])
+def test_completion_in_a_step_that_is_no_text(editor, value):
+    editor.open(SHIP)
+    editor.open(f"version: 1\nscenarios:\n  s:\n    - fire: {value}\n", FILE)
+    found = editor.ask("completion", FILE, position=editor.position(editor.text(FILE), editor.cursor)).items
+    assert "ref=" not in {item.label for item in found}
+
+
 def test_names_lead_from_one_file_to_the_other(both):
     [definition] = both.ask("definition", **at(both, "state=RE$0VIEW"))
     assert (both.name(definition.uri), both.token(definition.range)) == (MACHINE, "REVIEW")
