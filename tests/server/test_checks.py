@@ -149,10 +149,9 @@ def test_completion(editor, line, labels):
     assert "needs" not in {item.label for item in found}
 
 
-@pytest.mark.parametrize("value", ["[a$0]", "{ a$0 }", "{ $0 }", "a$0: b", "\n        a$0: b", "\n        - a$0"])
-def test_completion_in_a_step_that_is_no_text(editor, value):
+def test_completion_in_a_step_that_a_comma_cuts_short(editor):
     editor.open(SHIP)
-    editor.open(f"version: 1\nscenarios:\n  s:\n    - fire: {value}\n", FILE)
+    editor.open("version: 1\nscenarios:\n  s:\n    - { fire: enter ref=a$0 b , and more.: WORK }\n", FILE)
     found = editor.ask("completion", FILE, position=editor.position(editor.text(FILE), editor.cursor)).items
     assert "ref=" not in {item.label for item in found}
 
