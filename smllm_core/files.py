@@ -232,17 +232,13 @@ def _speller(folder: Path, files: Files) -> Speller:
 def _read(path: Path) -> Source | Unreadable:
     try:
         # Opening a pipe would wait for a writer, and a device may never end.
-        status = path.stat()
-        mode = status.st_mode
+        mode = path.stat().st_mode
         if stat.S_ISDIR(mode):
             return A_FOLDER
         if not stat.S_ISREG(mode):
             return Unreadable("is a pipe or a device; name a regular file")
         with path.open("rb") as file:
-            # A read sets aside as much memory as it asks for.
-            content = file.read(min(status.st_size, MAX_BYTES) + 1)
-            has_grown = len(content) > status.st_size
-            return from_bytes(path, content + file.read(MAX_BYTES + 1 - len(content)) if has_grown else content)
+            return from_bytes(path, file.read(MAX_BYTES + 1))
     except FileNotFoundError:
         return MISSING
     except NotADirectoryError:

@@ -47,7 +47,6 @@ _BEFORE_VERB = (
     r"|never|than|ever|please|now|also|always|else|instead|first|next|later|again|\w+ly) "
     r"|['\u2019](?:t|ll) |[^\w ] ?|[^\x00-\x7f] )$"  # English words tell nothing after another script.
 )
-_ONE_NAME = re.compile(r" (?!event\.)([a-zA-Z]+)\.(?!\S)")
 
 
 class Mention(NamedTuple):
@@ -71,11 +70,7 @@ class Mention(NamedTuple):
 
 def fired_names(text: str) -> Iterator[str]:
     """Each word that may be a mention: a quick look, for those who need only a few in full."""
-    for verb in _verbs(text):
-        if usual := _ONE_NAME.match(text, verb.end()):
-            yield usual[1]
-        else:
-            yield from (text[start:end] for start, end, _ in _named(text, verb.end()))
+    return (text[start:end] for verb in _verbs(text) for start, end, _ in _named(text, verb.end()))
 
 
 def mentions(text: str) -> Iterator[Mention]:

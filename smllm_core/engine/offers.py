@@ -53,6 +53,18 @@ def offers(setup: Setup, session: Session) -> list[Offer]:
 
 def declared_offer(machine: Machine, name: str) -> Offer:
     """The event as it is before any state rewords it."""
+    known = machine.derived(_declared_offers)
+    if name not in known:
+        known[name] = _as_declared(machine, name)
+    return known[name]
+
+
+def _declared_offers(machine: Machine) -> dict[str, Offer]:
+    """It is filled as the events are met."""
+    return {}
+
+
+def _as_declared(machine: Machine, name: str) -> Offer:
     declared = machine.events.get(name)
     params = {param.name: _param(machine, param) for param in declared.params.values()} if declared else {}
     if name in machine.ref_events:
@@ -63,14 +75,8 @@ def declared_offer(machine: Machine, name: str) -> Offer:
     )
 
 
-def _declared_offers(machine: Machine) -> dict[str, Offer]:
-    """It is filled as the events are met."""
-    return {}
-
-
 def event_offer(machine: Machine, state: State, choices: Choices) -> Offer:
-    known, event = machine.derived(_declared_offers), choices.event or ""
-    offer = known.get(event) or known.setdefault(event, declared_offer(machine, event))
+    offer = declared_offer(machine, choices.event or "")
     own = {name: text.value for name, text in state.param_descriptions.get(offer.event, {}).items()}
     params = [param._replace(description=own[param.name]) if param.name in own else param for param in offer.params]
     descriptions = (transition.description.value for transition in choices.transitions if transition.description)

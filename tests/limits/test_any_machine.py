@@ -88,7 +88,7 @@ def test_the_server_answers_every_request_with_ranges_in_the_text(paths):
         for start, end in ranges(list(serve(path, text, requests)), path):
             assert start <= end and all(column <= len(lines[line]) for line, column in (start, end)), text
             count += 1
-    assert count > 200
+    assert count > (1000 if paths is CORRECT else 200)
 
 
 SHELL = [*"'\"`(){}[]\\#<>;&|!= \n", "&&", "||", "$(", "${", "$((", "<<E\n", "\nE\n", ";;", "[[ ", " ]]", "2>&1", "é😀"]
