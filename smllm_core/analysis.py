@@ -7,12 +7,13 @@ from smllm_core.files import Files, Folder, Unreadable, absolute
 from smllm_core.findings import Edit, Finding, Fix, Location, Related, ordered
 from smllm_core.model.build import build_machine
 from smllm_core.model.machine import Machine
-from smllm_core.project.listing import check_listed
+from smllm_core.model.words import PROJECT_CONFIG
+from smllm_core.project import listing
 from smllm_core.project.settings import settings_for
 from smllm_core.rule import Rule
 from smllm_core.rules.lints.all import check_lints, codes_of_ways
 from smllm_core.rules.runtime.all import check_meaning
-from smllm_core.rules.suppression.comments import read_ignores
+from smllm_core.rules.suppression import comments, unused
 from smllm_core.rules.suppression.silence import Silence
 from smllm_core.runtime_rules import MALFORMED_MACHINE, UNREADABLE_MACHINE
 from smllm_core.shape.check import check_shape
@@ -72,7 +73,9 @@ def _analyse(document: Document, files: Files | None) -> Analysis:
     machine = build_machine(root, Folder(files, source.path.parent) if files else None)
     machine.is_well_formed = not findings and not shape_errors
     findings += [*shape_errors, *check_meaning(machine)]
-    findings += [*check_lints(machine, Analysis(document, findings).ok), *check_listed(machine)]
+    findings += check_lints(machine, Analysis(document, findings).ok)
+    if PROJECT_CONFIG.parent.name in source.path.parts:
+        findings += listing.check_listed(machine)
     return Analysis(document, findings, machine)
 
 
@@ -84,13 +87,12 @@ def silenced(
     document: Document, findings: list[Finding], files: Files | None, sure: bool, loads: bool = True
 ) -> tuple[list[Finding], Silence]:
     """The findings that comments and settings leave. `sure` says that each rule that ran saw the whole file."""
-    source, comments = document.source, read_ignores(document)
-    if comments:
-        from smllm_core.rules.suppression.unused import unused_ignores
-
+    source = document.source
+    ignores = comments.read_ignores(document) if "ignore" in source.text else []
+    if ignores:
         unrun = frozenset() if loads else codes_of_ways()
-        findings = [*findings, *unused_ignores(source, comments, findings, sure and bool(files), unrun)]
-    silence = Silence(settings_for(source.path.parent, files).ignored if files else frozenset(), comments)
+        findings = [*findings, *unused.unused_ignores(source, ignores, findings, sure and bool(files), unrun)]
+    silence = Silence(settings_for(source.path.parent, files).ignored if files else frozenset(), ignores)
     return ordered(silence.spare(findings)), silence
 
 

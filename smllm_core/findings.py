@@ -77,6 +77,9 @@ class Edit(NamedTuple):
     text: str
 
 
+Edits = tuple[Edit, ...]
+
+
 class Fix(NamedTuple):
     """A way to mend a finding. A safe one keeps the author's evident meaning; any other is a suggestion."""
 
@@ -89,6 +92,9 @@ class Fix(NamedTuple):
     def apply(self, text: str) -> str:
         """The file's text after the edits."""
         return BOM * text.startswith(BOM) + edited(text.removeprefix(BOM), self.edits)
+
+
+Fixes = tuple[Fix, ...]
 
 
 class Finding(NamedTuple):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from smllm_core.files import Files
 from smllm_core.findings import Finding
+from smllm_core.project import discovery
 from smllm_core.project.check import Checker
-from smllm_core.project.discovery import NoConfig, configs_in_use
 from smllm_core.project.settings import BadSettings, refuse_bad_settings
 from smllm_core.usage import UsageError
 
@@ -24,8 +24,8 @@ def named_config(options: Namespace) -> Path | None:
 def configs(options: Namespace, files: Files) -> list[Path]:
     """The one that the call names, or else those that the runtime would load here."""
     try:
-        return configs_in_use(Path.cwd(), files, named_config(options))
-    except NoConfig as error:
+        return discovery.configs_in_use(Path.cwd(), files, named_config(options))
+    except discovery.NoConfig as error:
         is_from_environment = options.config is None and named_config(options)
         raise UsageError(f"{error}, or unset SMLLM_CONFIG" if is_from_environment else str(error)) from None
 

@@ -16,9 +16,10 @@ from smllm_core.files import Files, Unreadable, absolute, shown_path
 from smllm_core.findings import Finding, HasErrors
 from smllm_core.model.words import machine_path
 from smllm_core.project import git
-from smllm_core.project.check import find_files, listed_files
+from smllm_core.project.check import find_files
 from smllm_core.project.config import Config, read_config
 from smllm_core.project.discovery import NoConfig, configs_in_use
+from smllm_core.project.loading import listed_files
 from smllm_core.project.snapshot import snapshot
 from smllm_core.report import changes
 from smllm_core.report.report import Report
@@ -146,10 +147,11 @@ def _compare_sides(before: Files, now: Files, top: Path, paths: list[Path]) -> l
 def _machines(paths: list[Path], files: Files) -> tuple[set[Path], list[Finding]]:
     """Those that exist, and the errors that may hide others."""
     found, errors = find_files((path for path in paths if _exists(path, files)), files, ())
-    configs = [read_config(path, files) for path in found if path.suffix == ".toml"]
-    for config in configs:
+    configs = [path for path in found if path.suffix == ".toml"]
+    for config in (read_config(path, files) for path in configs):
         errors += (config.findings if not config.usable else []) if isinstance(config, Config) else [config]
-    machines = {*listed_files(configs), *(path for path in found if path.suffix != ".toml" and not machine_path(path))}
+    machines = {path for path in found if path.suffix != ".toml" and not machine_path(path)}
+    machines.update(listed_files(configs, files))
     return {path for path in machines if _exists(path, files)}, errors
 
 

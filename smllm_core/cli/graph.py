@@ -12,10 +12,10 @@ from smllm_core.explore.diagram import diagram
 from smllm_core.files import Files
 from smllm_core.findings import HasErrors
 from smllm_core.model.machine import Machine
-from smllm_core.model.words import is_name
-from smllm_core.project.check import load_project
-from smllm_core.project.discovery import PROJECT_CONFIG, NoConfig, configs_in_use
+from smllm_core.model.words import PROJECT_CONFIG, is_name
+from smllm_core.project.discovery import NoConfig, configs_in_use
 from smllm_core.project.layers import Project
+from smllm_core.project.loading import load_project
 from smllm_core.report.graph_json import graph_json
 from smllm_core.report.graph_text import graph_text
 from smllm_core.report.mermaid import mermaid

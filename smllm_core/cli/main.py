@@ -52,7 +52,7 @@ def main(args: list[str] | None = None) -> int:
         return _FAILED
     if args is None:
         # The process is ours. Look at new objects while the CPU has them cached, at others seldom, and at none on exit.
-        gc.set_threshold(3_000, 400)
+        gc.set_threshold(30_000, 400)
         atexit.register(gc.freeze)
     open_closed_streams()
     for stream in (sys.stdout, sys.stderr):

@@ -7,7 +7,6 @@ from itertools import islice
 
 from smllm_core.findings import Level
 from smllm_core.project.check import Track
-from smllm_core.report.progress import progress_bar
 from smllm_core.report.report import Report
 
 FORMATS = ("full", "text", "json", "sarif", "github")
@@ -36,8 +35,11 @@ def print_report(report: Report, levels: Collection[Level], form: str | None = N
 
 
 def progress(form: str | None) -> AbstractContextManager[Track]:
-    watched = chosen_form(form) == "full" and sys.stderr.isatty()
-    return progress_bar() if watched else nullcontext(iter)
+    if chosen_form(form) != "full" or not sys.stderr.isatty():
+        return nullcontext(iter)
+    from smllm_core.report.progress import progress_bar
+
+    return progress_bar()
 
 
 def _print_pieces(pieces: Iterator[str]) -> None:

@@ -12,11 +12,11 @@ from smllm_core.cli.output import FORMATS, chosen_form, print_report, progress
 from smllm_core.cli.streams import note
 from smllm_core.files import MAX_BYTES, Disk, Files, absolute
 from smllm_core.findings import Finding, Level
+from smllm_core.project import git
 from smllm_core.project.check import Checker
-from smllm_core.project.git import GitFailed, repository_of
 from smllm_core.project.settings import settings_for
 from smllm_core.report.report import Report
-from smllm_core.rules.catalogue import codes_of, no_such_rule
+from smllm_core.rules import catalogue
 from smllm_core.rules.suppression.silence import Silence
 from smllm_core.syntax.source import Source
 from smllm_core.usage import UsageError
@@ -96,21 +96,21 @@ def _disk(options: Namespace) -> Iterator[Disk]:
         return
     from smllm_core.project.snapshot import snapshot
 
-    if not (top := repository_of(Path.cwd())):
+    if not (top := git.repository_of(Path.cwd())):
         raise UsageError("`--staged` needs a git repository, and this folder is in none; drop it")
     try:
         with snapshot(top, None) as staged:
             yield staged
-    except GitFailed as error:
+    except git.GitFailed as error:
         raise UsageError(f"git cannot list the staged files ({error}); drop `--staged`") from None
 
 
 def _ignored(lists: list[str]) -> set[str]:
     words = [word.strip() for words in lists for word in words.split(",")]
     for word in words:
-        if not codes_of(word):
-            raise UsageError(f"`--ignore`: {no_such_rule(word)}")
-    return {code for word in words for code in codes_of(word)}
+        if not catalogue.codes_of(word):
+            raise UsageError(f"`--ignore`: {catalogue.no_such_rule(word)}")
+    return {code for word in words for code in catalogue.codes_of(word)}
 
 
 def _findings(options: Namespace, paths: list[Path], files: Files) -> list[Finding]:

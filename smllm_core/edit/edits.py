@@ -10,9 +10,8 @@ from itertools import pairwise
 from typing import Any
 
 from smllm_core.edit import layout, splices
-from smllm_core.edit.splices import Edits as Edits
 from smllm_core.edit.splices import insert
-from smllm_core.findings import Edit, Fix, edited
+from smllm_core.findings import Edit, Edits, Fix, Fixes, edited
 from smllm_core.shape.place import Place
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Alias, Mapping, Scalar, Sequence
@@ -31,7 +30,7 @@ from smllm_core.syntax.yaml.writing import (
 _LONG_TEXT = 2000
 
 
-def suggestion(title: str, *parts: Edits, safe: bool = False) -> tuple[Fix, ...]:
+def suggestion(title: str, *parts: Edits, safe: bool = False) -> Fixes:
     """A finding's `fixes`: one that makes all these edits, or none if a part was declined."""
     edits = sorted((edit for part in parts for edit in part), key=lambda edit: edit.span)
     apart = all(one.span.end <= other.span.start for one, other in pairwise(edits))

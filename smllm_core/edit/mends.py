@@ -3,12 +3,10 @@
 from typing import Any
 
 from smllm_core.edit import edits
-from smllm_core.findings import Fix
+from smllm_core.findings import Fixes
 from smllm_core.shape.place import Place
 from smllm_core.syntax.yaml.writing import Data, write_value
 from smllm_core.wording import quoted
-
-Fixes = tuple[Fix, ...]
 
 
 def write(place: Place[Any], value: Data | None, safe: bool = False) -> Fixes:

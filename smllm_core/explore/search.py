@@ -6,7 +6,7 @@ from smllm_core.engine.moments import Entered, Fired
 from smllm_core.explore.budget import WORK_LIMIT, Budget
 from smllm_core.explore.gates import never
 from smllm_core.explore.prover import way_round
-from smllm_core.explore.ways import Way as Way
+from smllm_core.explore.ways import Way
 from smllm_core.model.machine import Machine
 
 RETURNS = frozenset(map(Fired, ("pause", "resume", "enter")))

@@ -13,10 +13,9 @@ from smllm_core.ide.find_uses import prompts_with_readers
 from smllm_core.ide.names import name_index
 from smllm_core.model.machine import Machine, implied_prompt_name
 from smllm_core.model.words import MACHINE_ENDING
-from smllm_core.project.check import listed_files
-from smllm_core.project.config import read_config
 from smllm_core.project.discovery import configs_about
 from smllm_core.project.git import repository_of
+from smllm_core.project.loading import listed_files
 from smllm_core.project.walk import walk
 from smllm_core.shape.place import Place
 from smllm_core.shape.shapes import Data, MapOf, Text
@@ -120,7 +119,7 @@ def _other_machines(machine: Machine, prompts: list[Path]) -> Iterator[Machine]:
     """Those beside it, those that its configs list, and those of its repository or else below the prompts' folder."""
     assert machine.folder
     files, folder = machine.folder
-    listed = listed_files([read_config(path, files) for path in configs_about(machine.source.path, files)])
+    listed = listed_files(configs_about(machine.source.path, files), files)
     common = Path(os.path.commonpath([folder, *(path.parent for path in prompts)]))
     top = repository_of(folder) or (common if common in folder.parents[:_FURTHEST_UP] else folder)
     found = [*(folder / name for name in sorted(files.names(folder))), *walk(top).files]

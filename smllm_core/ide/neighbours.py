@@ -7,8 +7,8 @@ from pathlib import Path
 from smllm_core.analysis import Analysis
 from smllm_core.files import Files, Unreadable
 from smllm_core.findings import Finding
-from smllm_core.project.check import assemble
 from smllm_core.project.config import Config, read_config
+from smllm_core.project.loading import assemble
 
 
 class Neighbours:

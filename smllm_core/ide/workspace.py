@@ -12,10 +12,10 @@ from smllm_core.findings import Finding
 from smllm_core.ide.live_files import LiveFiles
 from smllm_core.ide.neighbours import Neighbours
 from smllm_core.model.machine import Machine
-from smllm_core.model.words import checks_path, machine_path
-from smllm_core.project.check import listed_files
+from smllm_core.model.words import PROJECT_CONFIG, checks_path, machine_path
 from smllm_core.project.config import Config, read_config
-from smllm_core.project.discovery import PROJECT_CONFIG, configs_about
+from smllm_core.project.discovery import configs_about
+from smllm_core.project.loading import listed_files
 from smllm_core.project.settings import SETTINGS, settings_for
 from smllm_core.project.walk import walk
 from smllm_core.syntax.tree import Document
@@ -192,7 +192,7 @@ def _configs(path: Path, files: Files) -> tuple[Path, ...]:
 
 
 def _listed(configs: tuple[Path, ...], files: Files) -> set[Path]:
-    return set(listed_files([read_config(path, files) for path in configs]))
+    return set(listed_files(configs, files))
 
 
 def _unsaved_checks(path: Path, files: Files) -> ChecksFile | None:

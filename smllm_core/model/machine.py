@@ -1,13 +1,16 @@
 """The typed machine, and what can be asked of it as a whole."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from collections.abc import Iterator, KeysView
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from smllm_core.derived import Derives
 from smllm_core.files import Files, Folder
+from smllm_core.model import strays
 from smllm_core.model.graph import reachable
 from smllm_core.model.parts import (
     Action,
@@ -22,13 +25,15 @@ from smllm_core.model.parts import (
     Transition,
     Visits,
 )
-from smllm_core.model.strays import Strays, find_strays
-from smllm_core.params.json_schema.loader import Schema, SchemaFault, SchemaLoader
+from smllm_core.params.json_schema import loader
 from smllm_core.shape.machine import STATE
 from smllm_core.shape.place import Place
 from smllm_core.syntax.source import Source
 from smllm_core.syntax.tree import Node
 from smllm_core.wording import Speller
+
+if TYPE_CHECKING:
+    from smllm_core.model.strays import Strays
 
 _LONG_NAME = 64
 
@@ -96,7 +101,7 @@ class Machine(Derives):
         of_params = (param.pattern for _, param in self.params() if not param.is_json)
         return filter(None, (self.ref.pattern, *of_params))
 
-    def schema(self, param: Param) -> Schema | SchemaFault | None:
+    def schema(self, param: Param) -> loader.Schema | loader.SchemaFault | None:
         """A `json` param's schema, loaded once."""
         if not (param.is_json and param.schema):
             return None
@@ -106,11 +111,11 @@ class Machine(Derives):
         return self._schemas[key]
 
     @cached_property
-    def _schema_loader(self) -> SchemaLoader:
-        return SchemaLoader(self.folder)
+    def _schema_loader(self) -> loader.SchemaLoader:
+        return loader.SchemaLoader(self.folder)
 
     @cached_property
-    def _schemas(self) -> dict[str | Node, Schema | SchemaFault | None]:
+    def _schemas(self) -> dict[str | Node, loader.Schema | loader.SchemaFault | None]:
         return {}
 
     # Its graph
@@ -122,10 +127,11 @@ class Machine(Derives):
     @cached_property
     def graph(self) -> dict[str, list[str]]:
         """The states that each state's transitions name as targets."""
-        return {
-            name: [to.value for link in state.transitions() if (to := link.target) and to.value in self.states]
-            for name, state in self.states.items()
-        }
+        graph: dict[str, list[str]] = {name: [] for name in self.states}
+        for transition in self.transitions:
+            if transition.target and transition.target.value in graph:
+                graph[transition.source].append(transition.target.value)
+        return graph
 
     @cached_property
     def always_graph(self) -> dict[str, list[str]]:
@@ -141,8 +147,9 @@ class Machine(Derives):
         """The states that a path may lead to, or None when a mistake hides too much to tell."""
         if not (self.initial and self.has_start) or self.at.unsure("states"):
             return None
-        starts = [name for name, state in self.states.items() if state.may_be_way_in]
-        reached = reachable(self.graph, [self.initial.value, *starts])
+        reached = reachable(self.graph, [self.initial.value])
+        if len(reached) < len(self.states):
+            reached = reachable(self.graph, reached | {name for name, one in self.states.items() if one.may_be_way_in})
         if len(reached) < len(self.states):
             reached = reachable(self.graph, reached | (self.strays.words & self.states.keys()))
         if len(reached) < len(self.states) and any(self.states[name].ways_out_unsure for name in reached):
@@ -200,22 +207,18 @@ class Machine(Derives):
     @cached_property
     def ref_events(self) -> set[str]:
         """The events on which some transition sets the ref. They all require the ref param."""
-        return {
-            choices.event
-            for choices in self.transition_lists
-            if choices.event and any(transition.sets_ref for transition in choices.transitions)
-        }
+        return {one.event for one in self.transitions if one.actions and one.event and one.sets_ref}
 
     def implied_prompt(self, state: State) -> Source | None:
         """The state's `enter-<STATE>.md`, when it exists and the state's own `entry` has no prompt."""
-        if self.folder is None or not self._has_implied_prompts or not state.implies_prompt:
+        if self.folder is None or not self.has_implied_prompts or not state.implies_prompt:
             return None
         found = self.folder.read(implied_prompt_name(state.name))
         return found if isinstance(found, Source) else None
 
     @cached_property
-    def _has_implied_prompts(self) -> bool:
-        # One listing spares most machines a look-up for each state.
+    def has_implied_prompts(self) -> bool:
+        """Whether it may have. One listing spares most machines a look-up for each state."""
         return bool(self.folder and self.folder.files.derived(may_be_implied, self.folder.path))
 
     @cached_property
@@ -268,7 +271,7 @@ class Machine(Derives):
 
     @cached_property
     def strays(self) -> Strays:
-        return find_strays(self.at)
+        return strays.find_strays(self.at)
 
 
 def implied_prompt_name(state: str) -> str:

@@ -26,7 +26,7 @@ def own_prompts(machine: Machine, state: State) -> Iterator[PromptText]:
 
 def all_prompts(machine: Machine) -> Iterator[PromptText]:
     yield from prompt_texts(machine, machine.actions)
-    for state in machine.states.values():
+    for state in machine.states.values() if machine.has_implied_prompts else ():
         if implied := machine.implied_prompt(state):
             yield PromptText(implied.text, state.at, implied)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 MACHINE_ENDING = ".smllm.yaml"
 CHECKS_ENDING = ".smllm-checks.yaml"
+PROJECT_CONFIG = Path(".smllm/config.toml")
 
 BUILT_IN_EVENTS = ("enter", "resume", "pause", "unmatched", "yield", "listPaused")
 ENTER_PARAMS = ("stateMachine", "state")
@@ -16,6 +17,7 @@ NAME_CHARACTERS = "letters A-Z and a-z, digits, `_` and `-`"
 # Unicode's White_Space. Python's own set also has U+001C to U+001F.
 WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
+_WHITE_SPACE = frozenset(WHITE_SPACE)
 _NAME = re.compile(r"[A-Za-z0-9_-]+")
 
 
@@ -24,7 +26,7 @@ def is_name(text: str) -> bool:
 
 
 def is_state_name(text: str) -> bool:
-    return bool(text) and set(text).isdisjoint(WHITE_SPACE)
+    return bool(text) and _WHITE_SPACE.isdisjoint(text)
 
 
 def is_blank(text: str) -> bool:

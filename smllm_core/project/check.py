@@ -8,13 +8,8 @@ from typing import TYPE_CHECKING
 from smllm_core.analysis import Analysis, analyse_file
 from smllm_core.files import Files, absolute, identity
 from smllm_core.findings import Finding, Location
-from smllm_core.model.words import MACHINE_ENDING, checks_path, machine_path
-from smllm_core.project.config import Config, read_config
-from smllm_core.project.discovery import PROJECT_CONFIG
-from smllm_core.project.layers import Project, add_layer
-from smllm_core.project.settings import settings_for
-from smllm_core.rules.lints import unlisted_machine
-from smllm_core.rules.suppression.silence import Silence
+from smllm_core.model.words import CHECKS_ENDING, MACHINE_ENDING, PROJECT_CONFIG, machine_path
+from smllm_core.project import config, loading
 from smllm_core.runtime_rules import UNREADABLE_MACHINE
 from smllm_core.syntax.source import Source
 
@@ -35,17 +30,16 @@ class Checker:
 
     def project(self, paths: Sequence[Path]) -> list[Finding]:
         """These configs, each laid over the ones before it, with their machines and saved instances."""
-        configs = [read_config(path, self._files) for path in paths]
-        analyses = {path: analyse_file(path, self._files) for path in self._track(listed_files(configs))}
+        analyses = {path: analyse_file(path, self._files) for path in self._track(self._listed(paths))}
         checked = [finding for analysis in analyses.values() for finding in self._checks_of(analysis)]
-        return [*assemble(configs, analyses, self._files).findings, *checked, *self._left_out(configs)]
+        return [*self._assembled(paths, analyses), *checked, *self._left_out(paths)]
 
     def paths(self, paths: Iterable[Path], exclude: Sequence[str] = ()) -> list[Finding]:
         """Each config by itself, and each machine once, by whatever names it is reached."""
         files, named = self._files, [absolute(path) for path in paths]
         found, findings = find_files(named, files, exclude)
-        configs = [read_config(path, files) for path in _once(path for path in found if _is_config(path))]
-        listed, machines = listed_files(configs), [path for path in found if not _is_config(path)]
+        configs = _once(filter(_is_config, found))
+        listed, machines = self._listed(configs), [path for path in found if not _is_config(path)]
         findings += self._orphans(machines)
         machines = [machine_path(path) or path for path in machines if not machine_path(path) or self._is_paired(path)]
         # A second name of a machine counts when it has a checks file of its own.
@@ -58,10 +52,17 @@ class Checker:
                 analyses[path] = analysis
             else:
                 findings += analysis.findings
-        for config in configs:
-            if isinstance(config, Config) and config.source.path in named:  # A walk has found the others' machines.
-                findings += self._left_out([config])
-        return findings + [finding for config in configs for finding in assemble([config], analyses, files).findings]
+        for path in configs:
+            if path in named:  # A walk has found the others' machines.
+                findings += self._left_out([path])
+        return findings + [finding for path in configs for finding in self._assembled([path], analyses)]
+
+    def _listed(self, configs: Sequence[Path]) -> list[Path]:
+        return loading.listed_files(configs, self._files) if configs else []
+
+    def _assembled(self, paths: Sequence[Path], analyses: Mapping[Path, Analysis]) -> list[Finding]:
+        configs = [config.read_config(path, self._files) for path in paths]
+        return loading.assemble(configs, analyses, self._files).findings
 
     def _checks_of(self, analysis: Analysis) -> list[Finding]:
         if self._results is None and not self._has_checks(analysis.source.path):
@@ -74,7 +75,8 @@ class Checker:
         return results.findings
 
     def _has_checks(self, machine: Path) -> bool:
-        return (path := checks_path(machine)) is not None and path.name in self._files.names(path.parent)
+        checks = machine.name.removesuffix(MACHINE_ENDING) + CHECKS_ENDING
+        return machine.name.endswith(MACHINE_ENDING) and checks in self._files.names(machine.parent)
 
     def _is_paired(self, checks: Path) -> bool:
         return (path := machine_path(checks)) is not None and path.name in self._files.names(path.parent)
@@ -85,22 +87,17 @@ class Checker:
 
             yield from filter(None, [without_machine(path, self._files)])
 
-    def _left_out(self, configs: Sequence[Config | Finding]) -> Iterator[Finding]:
+    def _left_out(self, configs: Sequence[Path]) -> Iterator[Finding]:
         """The runtime never loads a machine that the configs leave out, so that is all there is to say of it."""
-        paths = [config.source.path for config in configs if isinstance(config, Config) and config.usable]
-        below, _ = find_files(
-            [path.parent for path in paths if path.parts[-2:] == PROJECT_CONFIG.parts], self._files, ()
-        )
+        from smllm_core.rules.lints.unlisted_machine import RULE as UNLISTED
+
+        usable = (path for path in configs if config.usable_config(path, self._files))
+        homes = [path.parent for path in usable if path.parts[-2:] == PROJECT_CONFIG.parts]
+        below, _ = find_files(homes, self._files, ())
         yield from self._orphans(below)
-        for path in _once((path for path in below if path.name.endswith(MACHINE_ENDING)), listed_files(configs)):
+        for path in _once((path for path in below if path.name.endswith(MACHINE_ENDING)), self._listed(configs)):
             findings = analyse_file(path, self._files).findings
-            yield from (found for found in findings if found.rule == unlisted_machine.RULE.code)
-
-
-def load_project(paths: Sequence[Path], files: Files) -> Project:
-    """What the runtime would load from these configs. Checks files play no part in that."""
-    configs = [read_config(path, files) for path in paths]
-    return assemble(configs, {path: analyse_file(path, files) for path in listed_files(configs)}, files)
+            yield from (found for found in findings if found.rule == UNLISTED.code)
 
 
 def find_files(named: Iterable[Path], files: Files, exclude: Sequence[str]) -> tuple[list[Path], list[Finding]]:
@@ -124,10 +121,6 @@ def _is_config(path: Path) -> bool:
     return path.suffix == ".toml"
 
 
-def listed_files(configs: Iterable[Config | Finding]) -> list[Path]:
-    return list({entry.path: None for config in configs if isinstance(config, Config) for entry in config.machines})
-
-
 def _once(paths: Iterable[Path], known: Iterable[Path] = ()) -> list[Path]:
     """The paths without those that lead to a known file or an earlier one. A file's own name wins over a link."""
     taken = {identity(path) for path in known}
@@ -136,23 +129,3 @@ def _once(paths: Iterable[Path], known: Iterable[Path] = ()) -> list[Path]:
         if (real := identity(path)) not in taken:
             unique.setdefault(real, path)
     return list(unique.values())
-
-
-def assemble(configs: Iterable[Config | Finding], analyses: Mapping[Path, Analysis], files: Files) -> Project:
-    """The project that these configs make, given the analysis of each machine that they list."""
-    from smllm_core.project.instances import check_saved  # It needs `json`, which a lone machine does not.
-
-    project = Project()
-    for config in configs:
-        if isinstance(config, Config):
-            add_layer(project, config, analyses, files)
-        else:
-            project.findings.append(config)
-    for used in project.machines.values():
-        project.findings += check_saved(used, files)
-    project.findings = [found for found in project.findings if not _silence(found.file, analyses, files).covers(found)]
-    return project
-
-
-def _silence(file: Path, analyses: Mapping[Path, Analysis], files: Files) -> Silence:
-    return analyses[file].silence if file in analyses else Silence(settings_for(file.parent, files).ignored)

@@ -50,6 +50,11 @@ def read_config(path: Path, files: Files) -> Config | Finding:
     return files.derived(_read, absolute(path))
 
 
+def usable_config(path: Path, files: Files) -> Config | None:
+    config = read_config(path, files)
+    return config if isinstance(config, Config) and config.usable else None
+
+
 def _read(path: Path, files: Files) -> Config | Finding:
     source = files.read(path)
     if isinstance(source, Unreadable):

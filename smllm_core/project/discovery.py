@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from smllm_core.files import Files, Unreadable, absolute
+from smllm_core.model.words import PROJECT_CONFIG
 from smllm_core.project.config import is_in_use
-
-PROJECT_CONFIG = Path(".smllm/config.toml")
 
 
 class NoConfig(FileNotFoundError):

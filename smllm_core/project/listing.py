@@ -7,8 +7,8 @@ from typing import NamedTuple
 from smllm_core.files import Files, identity
 from smllm_core.findings import Finding, Location
 from smllm_core.model.machine import Machine
-from smllm_core.project.config import Config, read_config
-from smllm_core.project.discovery import PROJECT_CONFIG
+from smllm_core.model.words import PROJECT_CONFIG
+from smllm_core.project.config import usable_config
 from smllm_core.rules.lints.unlisted_machine import unlisted
 from smllm_core.wording import Speller
 
@@ -23,8 +23,9 @@ class _Listing(NamedTuple):
 
 
 def check_listed(machine: Machine) -> Iterator[Finding]:
+    """Of a machine that has `.smllm` in its path."""
     path = machine.source.path
-    if machine.folder and _HOME in path.parts and path.name.endswith(".smllm.yaml"):
+    if machine.folder and path.name.endswith(".smllm.yaml"):
         home = next(folder for folder in path.parents if folder.name == _HOME)
         listing = machine.folder.files.derived(_listing, home / PROJECT_CONFIG.name)
         if listing and identity(path) not in listing.paths and not listing.missing.nearest(_stem(path)):
@@ -32,8 +33,7 @@ def check_listed(machine: Machine) -> Iterator[Finding]:
 
 
 def _listing(path: Path, files: Files) -> _Listing | None:
-    config = read_config(path, files)
-    if not isinstance(config, Config) or not config.usable:
+    if not (config := usable_config(path, files)):
         return None
     paths = [entry.path for entry in config.machines]
     missing = (_stem(path) for path in paths if path.name not in files.names(path.parent))

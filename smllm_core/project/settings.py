@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from smllm_core.files import Files, Unreadable
 from smllm_core.findings import Finding, Location, ordered
-from smllm_core.project.config import config_error, read_toml, toml_errors
-from smllm_core.rules.catalogue import codes_of, no_such_rule
+from smllm_core.project import config
+from smllm_core.rules import catalogue
 from smllm_core.shape.check import check_shape
 from smllm_core.shape.shapes import Flag, Key, ListOf, Record, Text
 from smllm_core.syntax.source import Source
@@ -65,16 +65,18 @@ def _read(path: Path, files: Files) -> Settings | None:
         return _parse(source)
     if source.missing or not os.path.lexists(path):
         return None
-    return Settings(fault=config_error(f"the file {source.reason}", Location(Source(path, ""))))
+    return Settings(fault=config.config_error(f"the file {source.reason}", Location(Source(path, ""))))
 
 
 def _parse(source: Source) -> Settings:
-    document = read_toml(source)
+    document = config.read_toml(source)
     root, faults = check_shape(document, _SHAPE)
-    if fault := next(toml_errors(document, root, faults), None):
+    if fault := next(config.toml_errors(document, root, faults), None):
         return Settings(fault=fault)
     words = root.under("ignore") if root else ()
-    if unknown := next((word for word in words if not codes_of(word.value)), None):
-        return Settings(fault=config_error(no_such_rule(unknown.value), unknown.location))
+    if unknown := next((word for word in words if not catalogue.codes_of(word.value)), None):
+        return Settings(fault=config.config_error(catalogue.no_such_rule(unknown.value), unknown.location))
     strict = root.get("strict") if root else None
-    return Settings(frozenset(code for word in words for code in codes_of(word.value)), bool(strict and strict.value))
+    return Settings(
+        frozenset(code for word in words for code in catalogue.codes_of(word.value)), bool(strict and strict.value)
+    )

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from smllm_core.files import Disk
-from smllm_core.model.words import CHECKS_ENDING, MACHINE_ENDING
+from smllm_core.model.words import CHECKS_ENDING, MACHINE_ENDING, PROJECT_CONFIG
 from smllm_core.project import git
-from smllm_core.project.discovery import PROJECT_CONFIG
 from smllm_core.project.globs import Globs, gitignore
 
 _HOME = PROJECT_CONFIG.parent.name

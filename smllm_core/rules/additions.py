@@ -1,7 +1,7 @@
 """Fixes that add a part to a machine."""
 
 from smllm_core.edit import edits
-from smllm_core.edit.mends import Fixes
+from smllm_core.findings import Edits, Fixes
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, State, Transition
 from smllm_core.model.words import BUILT_IN_EVENTS, is_name
@@ -40,7 +40,7 @@ def set_ref(choices: Choices | None) -> Fixes:
     return edits.suggestion("Add `setRef`", *(_add_action(transition, "setRef") for transition in transitions))
 
 
-def _add_action(transition: Transition, action: Data) -> edits.Edits:
+def _add_action(transition: Transition, action: Data) -> Edits:
     if isinstance(transition.at.value, str):
         return edits.bare_to_map(transition.at, "target", {"actions": action})
     if actions := transition.at.get("actions"):

@@ -10,9 +10,9 @@ from smllm_core.engine.step import fire, view
 from smllm_core.engine.world import DryRun, Setup
 from smllm_core.files import Files, Folder, Unreadable, absolute
 from smllm_core.findings import HasErrors
-from smllm_core.project.check import load_project
 from smllm_core.project.config import IdlePrompt
 from smllm_core.project.discovery import NoConfig, configs_in_use
+from smllm_core.project.loading import load_project
 from smllm_core.sessions import audit
 from smllm_core.sessions.process import RealRun
 from smllm_core.sessions.session_file import Saved

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from smllm_core.edit import mends
-from smllm_core.edit.mends import Fixes
-from smllm_core.findings import Finding
+from smllm_core.findings import Finding, Fixes
 from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD, MALFORMED_MACHINE
 from smllm_core.shape import key_fixes
 from smllm_core.shape.misplaced import home_of_name
-from smllm_core.shape.place import Place, Token
+from smllm_core.shape.place import Place
 from smllm_core.shape.shapes import ListOf, MapOf, OneOf, Record, Shape, Text, TextOr, Whole
 from smllm_core.shape.value_fixes import state_names
 from smllm_core.syntax.source import Span
-from smllm_core.syntax.tree import Entry, Mapping, Scalar
+from smllm_core.syntax.tree import Entry, Mapping, Scalar, Token
 from smllm_core.wording import Speller, folded, listed, quoted
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from smllm_core.edit import edits, layout, mends
-from smllm_core.edit.mends import Fixes
-from smllm_core.findings import Edit
+from smllm_core.findings import Edit, Fixes
 from smllm_core.shape.place import Place
 from smllm_core.shape.shapes import OneOf, Record, Shape, Text
 from smllm_core.shape.value_fixes import state_names

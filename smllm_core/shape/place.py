@@ -9,8 +9,8 @@ from smllm_core.findings import Finding, Fix, Level, Location, Related
 from smllm_core.rule import Rule
 from smllm_core.shape.shapes import Data, Shape
 from smllm_core.syntax.source import Span
-from smllm_core.syntax.tree import Alias, Document, Mapping, Node, Scalar, Sequence
-from smllm_core.syntax.tree import Token as Token
+from smllm_core.syntax.tree import Alias, Document, Mapping, Node, Scalar, Sequence, Token
+from smllm_core.syntax.yaml import inside
 
 T = TypeVar("T")
 _COLLECTIONS = (Mapping, Sequence)
@@ -167,10 +167,8 @@ class Place(Generic[T]):
 
     def inside(self, start: int, end: int) -> Token:
         """A part of a string."""
-        from smllm_core.syntax.yaml.inside import span_inside
-
         assert isinstance(self.node, Scalar)
-        return Token(span_inside(self.document.source, self.node, start, end), self.alias)
+        return Token(inside.span_inside(self.document.source, self.node, start, end), self.alias)
 
     @property
     def location(self) -> Location:

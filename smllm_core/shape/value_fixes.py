@@ -5,8 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from smllm_core.edit import edits, mends
-from smllm_core.edit.mends import Fixes
-from smllm_core.findings import Edit
+from smllm_core.findings import Edit, Edits, Fixes
 from smllm_core.shape.place import Place
 from smllm_core.shape.shapes import Data, Flag, ListOf, MapOf, Record, Text, TextOr, Typed, Whole
 from smllm_core.syntax.tree import Mapping, Scalar
@@ -50,7 +49,7 @@ def quote(places: list[Place[Any]]) -> Fixes:
     return edits.suggestion(title, *map(_in_quotes, places), safe=all(map(_is_evidently_text, places)))
 
 
-def _in_quotes(place: Place[Any]) -> edits.Edits:
+def _in_quotes(place: Place[Any]) -> Edits:
     node = place.node
     if not edits.is_replaceable(place) or node.start == node.end:
         return ()

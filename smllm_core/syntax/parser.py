@@ -1,11 +1,11 @@
 """Text to a tree."""
 
-from smllm_core.syntax.recovery.dropped import Dropped
+from smllm_core.syntax.recovery import dropped, recover
 from smllm_core.syntax.source import Source, Span, with_line_feeds
 from smllm_core.syntax.tree import Document, Problem, Unknown
+from smllm_core.syntax.yaml import reuse
 from smllm_core.syntax.yaml.builder import Builder
 from smllm_core.syntax.yaml.refusal import BadSyntax, PastLimit
-from smllm_core.syntax.yaml.reuse import rebuild
 
 _MOST_MISTAKES = 10
 _MOST_REREAD = 2_000_000  # characters: each mistake costs a new reading of the file
@@ -30,32 +30,30 @@ def _read(source: Source, earlier: Document | None) -> Document:
     text = with_line_feeds(source.text)
     most = min(_MOST_MISTAKES, 1 + _MOST_REREAD // (len(text) + 1))
     problems: list[Problem] = []
-    drops: list[Dropped] = []
+    drops: list[dropped.Dropped] = []
     gave_up = False
     while True:
         try:
-            document = (earlier and rebuild(earlier, source, text, drops)) or Builder(source, text, drops).build()
+            document = (earlier and reuse.rebuild(earlier, source, text, drops)) or Builder(source, text, drops).build()
         except BadSyntax as refusal:
-            from smllm_core.syntax.recovery.recover import cut_the_rest, recover
-
             if gave_up:
                 return _unreadable(source, problems)
-            problem, cut = recover(text, refusal)
+            problem, cut = recover.recover(text, refusal)
             if problem.mend and text[slice(*problem.mend.span)] != source[problem.mend.span]:
                 problem = problem._replace(mend=None)  # It was made from text that an earlier cut has changed.
             if problem not in problems:
                 problems.append(problem)
             most -= 1
             if not cut or not most:
-                cut, gave_up = cut_the_rest(text, min(refusal.start, problem.span.start)), True
+                cut, gave_up = recover.cut_the_rest(text, min(refusal.start, problem.span.start)), True
             text = cut.edit.applied(text)
             drops += filter(None, [cut.dropped])
         else:
             if problems and not document.root:
                 return _unreadable(source, problems)
             document.problems += problems
-            document.dropped += [dropped.span for dropped in drops]
-            document.texts += [dropped.span for dropped in drops]
+            document.dropped += [drop.span for drop in drops]
+            document.texts += [drop.span for drop in drops]
             return document
 
 

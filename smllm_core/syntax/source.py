@@ -12,6 +12,8 @@ from smllm_core.derived import Derives
 BOM = "\ufeff"
 # Not str.splitlines: neither the runtime nor an editor ends a line at U+2028, U+0085 or a form feed.
 LINE_END = re.compile(r"\r\n?|\n")
+GAP = r"(?:[ \t\r\n]++|#[^\r\n]*+)*+"
+"""White space and comments."""
 
 
 def with_line_feeds(text: str) -> str:

@@ -12,7 +12,8 @@ from smllm_core.engine.preview import action_text, preview_choices, state_block
 from smllm_core.engine.script import Step
 from smllm_core.engine.walk import walk
 from smllm_core.explore.diagram import diagram
-from smllm_core.explore.search import Way, find_way
+from smllm_core.explore.search import find_way
+from smllm_core.explore.ways import Way
 from smllm_core.files import Files
 from smllm_core.syntax.source import Source
 

@@ -13,7 +13,8 @@ from fuzzing import rounds
 from smllm_core.analysis import analyse
 from smllm_core.engine.script import Step, parse_step
 from smllm_core.engine.walk import Walk, walk
-from smllm_core.explore.search import Way, find_way
+from smllm_core.explore.search import find_way
+from smllm_core.explore.ways import Way
 from smllm_core.syntax.source import Source
 
 COMMAND = {"type": "command", "params": {"run": "touch ran"}}

@@ -8,7 +8,7 @@ from smllm_core.embedded.bashisms import bashisms
 from smllm_core.embedded.grammar import Misparse, tree_of
 from smllm_core.embedded.script import Opener
 from smllm_core.embedded.shell import scan
-from smllm_core.findings import Finding, Fix
+from smllm_core.findings import Finding, Fixes
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Text
 from smllm_core.rule import Rule, example
@@ -79,7 +79,7 @@ def _misparsed(command: Command, run: Text, fault: Misparse) -> Finding:
     return command.at.warning(RULE, message, run.inside(fault.token.start, fault.token.end), fixes=_end(run, fault))
 
 
-def _end(run: Text, fault: Misparse) -> tuple[Fix, ...]:
+def _end(run: Text, fault: Misparse) -> Fixes:
     """Add the closing word where the script ends."""
     text = run.value.rstrip()
     ending = f"{'' if text.endswith(';') else ';'} {fault.lacks}"
@@ -88,7 +88,7 @@ def _end(run: Text, fault: Misparse) -> tuple[Fix, ...]:
     return suggestion(f"Add `{fault.lacks}`", replace_part(run, len(text) - 1, len(text), text[-1] + ending))
 
 
-def _close(run: Text, opener: Opener, closer: str) -> tuple[Fix, ...]:
+def _close(run: Text, opener: Opener, closer: str) -> Fixes:
     """A `${` ends after its name, a `$(` before a quote that it stands in, and all else where its line does."""
     rest = {"${": r"\$\{\w*", "$(": r'(?<=")[^"\n]*(?=")|.*'}.get(opener.text, ".*")
     found = re.compile(rest).match(run.value, opener.start)

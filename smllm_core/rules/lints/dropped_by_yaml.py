@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from smllm_core.edit.edits import editable, in_flow, suggestion
-from smllm_core.findings import Edit, Finding, Fix
+from smllm_core.edit import edits
+from smllm_core.findings import Edit, Finding, Fixes
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Prompt
 from smllm_core.rule import Rule, example
-from smllm_core.shape.place import Place, Token
+from smllm_core.shape.place import Place
 from smllm_core.syntax.source import Span
-from smllm_core.syntax.tree import Scalar, Sequence
+from smllm_core.syntax.tree import Scalar, Sequence, Token
 from smllm_core.syntax.yaml.writing import in_quotes, write_string
 from smllm_core.wording import quoted
 
@@ -56,10 +56,10 @@ def check(machine: Machine) -> Iterator[Finding]:
             name = machine.source[comment].rpartition(".")[2].lstrip("#")
             problem = f"YAML takes {quoted(machine.source[comment])} for a comment, so this transition has no target"
             message = f"{problem}; write {quoted(name) if name in machine.states else 'the plain name of a state'}"
-            edits = (Edit(comment, write_string(name, flow=True)),) * (
-                name in machine.states and editable(transition.at)
+            changes = (Edit(comment, write_string(name, flow=True)),) * (
+                name in machine.states and edits.editable(transition.at)
             )
-            fixes = suggestion(f"Remove the `#`, and name {quoted(name)}", edits)
+            fixes = edits.suggestion(f"Remove the `#`, and name {quoted(name)}", changes)
             yield transition.at.warning(RULE, message, Token(comment, transition.at.alias), fixes=fixes)
 
 
@@ -98,13 +98,19 @@ def trailing_comment(value: Place[Any]) -> Span | None:
     return Span(*found.span()) if found else None
 
 
-def quote_whole(value: Place[Any]) -> tuple[Fix, ...]:
+def quote_whole(value: Place[Any]) -> Fixes:
     """Put a value in quotes together with what YAML dropped from it."""
     node, source = value.node, value.document.source
     tag = dropped_negation(value)
     end = trailing_comment(value) if dropped_end(value) or not tag else None
     rest = source[end] if end else ""
-    if not editable(value) or (tag and node in value.document.anchors) or (in_flow(value) and set(rest) & set(",]}")):
+    if (
+        not edits.editable(value)
+        or (tag and node in value.document.anchors)
+        or (edits.in_flow(value) and set(rest) & set(",]}"))
+    ):
         return ()
     text = ("! " if tag else "") + (node.text if isinstance(node, Scalar) else source[node.span]) + rest
-    return suggestion("Put the value in quotes", (Edit(Span((tag or node).start, (end or node).end), in_quotes(text)),))
+    return edits.suggestion(
+        "Put the value in quotes", (Edit(Span((tag or node).start, (end or node).end), in_quotes(text)),)
+    )

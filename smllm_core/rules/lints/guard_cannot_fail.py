@@ -7,7 +7,7 @@ from smllm_core.embedded.bashisms import bashisms
 from smllm_core.embedded.grammar import tree_of
 from smllm_core.embedded.shell import scan
 from smllm_core.embedded.status import Mask, hidden_failure
-from smllm_core.findings import Finding, Fix
+from smllm_core.findings import Finding, Fixes
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
 from smllm_core.rule import Rule, guarded
@@ -53,7 +53,7 @@ def _mask(shell: Shell) -> Mask | None:
     return inner and Mask(inner.kind, inner.start + start, inner.end + start, inner.before + start)
 
 
-def _explain(run: Text, mask: Mask) -> tuple[str, str, tuple[Fix, ...]]:
+def _explain(run: Text, mask: Mask) -> tuple[str, str, Fixes]:
     text = run.value[mask.start : mask.end]
     shown, always = quoted(" ".join(text.split())), "so the guard passes even when its check fails"
     remove = suggestion(f"Remove {shown}", replace_part(run, mask.before, mask.end, ""))

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from smllm_core.edit.edits import Edits, editable, suggestion
+from smllm_core.edit.edits import editable, suggestion
 from smllm_core.embedded.grammar import tree_of
 from smllm_core.embedded.script import Call, Script, Word
 from smllm_core.embedded.shell import scan
-from smllm_core.findings import Edit, Finding, Fix, edited
+from smllm_core.findings import Edit, Edits, Finding, Fixes, edited
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
 from smllm_core.rule import Rule, guarded
-from smllm_core.shape.place import Token
 from smllm_core.syntax.source import Span
-from smllm_core.syntax.tree import Scalar
+from smllm_core.syntax.tree import Scalar, Token
 from smllm_core.wording import quoted
 
 _LONGEST = 10_000
@@ -97,7 +96,7 @@ def _folds(run: Text) -> list[int]:
     return [at for at in spaces if source[run.inside(at, at + 1).span][:1] in ("\r", "\n")]
 
 
-def _faults(run: Text, folds: list[int]) -> Iterator[tuple[str, Token, tuple[Fix, ...]]]:
+def _faults(run: Text, folds: list[int]) -> Iterator[tuple[str, Token, Fixes]]:
     script, text = scan(run.value), run.value
     keep = "write `|` in place of `>`" if _is_folded_block(run) else "write the lines under `run: |`"
     kept = suggestion("Keep the line breaks", _as_literal(run))

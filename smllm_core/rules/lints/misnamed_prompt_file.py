@@ -1,15 +1,15 @@
 """LINT-11."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from smllm_core.edit.edits import add_entry, append_item, suggestion
-from smllm_core.files import Files, Folder
-from smllm_core.findings import Finding, Fix, Location, Related
+from smllm_core.edit import edits
+from smllm_core.files import Folder
+from smllm_core.findings import Finding, Fixes, Location, Related
 from smllm_core.model.machine import Machine, implied_prompt_name
 from smllm_core.model.parts import Prompt, State, UnknownPart
 from smllm_core.model.strays import WORD
 from smllm_core.rule import Rule, example
+from smllm_core.rules.lints.causes import likely_prompt_files
 from smllm_core.rules.lints.near_misses import NearMisses
 from smllm_core.rules.lints.unsure import is_unsure_map
 from smllm_core.syntax.source import Source
@@ -36,8 +36,8 @@ machine in that folder, is fine. This is a warning.""",
 def check(machine: Machine) -> Iterator[Finding]:
     if (folder := machine.folder) is None:
         return
-    unused = folder.files.derived(_candidates, folder.path)
-    if not unused or not (unused := unused - set(map(implied_prompt_name, machine.states))):
+    unused = folder.files.derived(likely_prompt_files, folder.path) - set(map(implied_prompt_name, machine.states))
+    if not unused:
         return
     names = folder.files.names(folder.path)
     near_misses, claimed = NearMisses(sorted(unused)), None
@@ -60,21 +60,11 @@ def check(machine: Machine) -> Iterator[Finding]:
                 break
 
 
-def _use_file(state: State, name: str) -> tuple[Fix, ...]:
+def _use_file(state: State, name: str) -> Fixes:
     prompt: Data = {"type": "prompt", "params": {"file": name}}
     entry = state.at.get("entry")
-    edits = append_item(entry, prompt) if entry else add_entry(state.at, ["entry"], prompt)
-    return suggestion(f"Make {quoted(name)} the state's prompt", edits)
-
-
-def _candidates(folder: Path, files: Files) -> frozenset[str]:
-    return frozenset(filter(_may_be_meant, files.names(folder)))
-
-
-def _may_be_meant(name: str) -> bool:
-    """One edit leaves most of `enter` in place. This spares most machines the search."""
-    name = name.lower()
-    return name.startswith("enter") or (".m" in name[-5:] and len(set(name[:7]) & set("entr")) >= 3)
+    changes = edits.append_item(entry, prompt) if entry else edits.add_entry(state.at, ["entry"], prompt)
+    return edits.suggestion(f"Make {quoted(name)} the state's prompt", changes)
 
 
 def _lacks_prompt(machine: Machine, state: State) -> bool:

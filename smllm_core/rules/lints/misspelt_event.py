@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 
-from smllm_core.edit.edits import rename_key, suggestion
+from smllm_core.edit import edits
 from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices
 from smllm_core.model.words import BUILT_IN_EVENTS
 from smllm_core.rule import Rule, example
-from smllm_core.rules.additions import declare_event
+from smllm_core.rules import additions
 from smllm_core.rules.lints.near_misses import NearMisses, miscased_built_in
 from smllm_core.wording import quoted
 
@@ -41,7 +41,9 @@ def check(machine: Machine) -> Iterator[Finding]:
             declared = machine.events[meant].at
             message = f"{name} is not declared, so it is an event of its own; did you mean {quoted(meant)}?"
             related = [declared.related("the declared event", declared.label)]
-            fixes = suggestion(f"Rename it to {quoted(meant)}", rename_key(at, meant)) + declare_event(machine, at.name)
+            fixes = edits.suggestion(
+                f"Rename it to {quoted(meant)}", edits.rename_key(at, meant)
+            ) + additions.declare_event(machine, at.name)
             yield at.warning(RULE, message, at.label, related, fixes)
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from smllm_core.edit.edits import add_entry, suggestion
+from smllm_core.edit import edits
 from smllm_core.findings import Finding
 from smllm_core.model.graph import components, cycles, reachable, reverse
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.unsure import has_unsure_ways
+from smllm_core.rules.lints import unsure
 from smllm_core.wording import listed, quoted
 
 _MOST_RELATED = 20
@@ -43,12 +43,12 @@ def check(machine: Machine) -> Iterator[Finding]:
             related = [state.at.related("also in the trap", state.at.label) for state in trap[1:_MOST_RELATED]]
             at = trap[0].at
             ends = not any(map(at.get, ("on", "always", "invoke")))
-            fixes = suggestion("Make the state final", add_entry(at, ["type"], "final")) if ends else ()
+            fixes = edits.suggestion("Make the state final", edits.add_entry(at, ["type"], "final")) if ends else ()
             yield at.warning(RULE, _message(trap), at.label, related, fixes)
 
 
 def _is_excused(machine: Machine, state: State) -> bool:
-    if state.at.unsure("type") or state.at.unsure("meta", "fallback") or has_unsure_ways(machine, state):
+    if state.at.unsure("type") or state.at.unsure("meta", "fallback") or unsure.has_unsure_ways(machine, state):
         return True
     return state.fallback or (state.may_be_way_in and not any(state.transitions()))
 

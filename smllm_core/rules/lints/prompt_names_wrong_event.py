@@ -1,20 +1,20 @@
 """LINT-9."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Container, Iterator
 
-from smllm_core.edit.edits import replace_parts, suggestion
-from smllm_core.edit.mends import Fixes, rename
+from smllm_core.edit import edits, mends
 from smllm_core.embedded.mentions import Mention, fired_names, mentions
-from smllm_core.findings import Edit, Finding, Location, Marked, Related
+from smllm_core.findings import Edit, Finding, Fixes, Location, Marked, Related
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State
 from smllm_core.model.prompts import PromptText, own_prompts, prompt_texts
 from smllm_core.model.words import BUILT_IN_EVENTS
 from smllm_core.rule import Rule, example
-from smllm_core.rules.lints.near_misses import NearMisses, miscased_built_in
-from smllm_core.rules.lints.unsure import has_unsure_events
-from smllm_core.rules.typos import event_votes, in_order, is_likelier_right
+from smllm_core.rules import typos
+from smllm_core.rules.lints import near_misses, unsure
 from smllm_core.syntax.source import Span
 from smllm_core.wording import listed, quoted
 
@@ -63,7 +63,9 @@ def check(machine: Machine) -> Iterator[Finding]:
         states = [machine.states[name.value] for name in shared.states if name.value in machine.states]
         resting = [state for state in states if state.resting]
         offered = {event for state in resting for event in state.on}
-        is_sure = len(states) == len(shared.states) and not any(has_unsure_events(machine, state) for state in resting)
+        is_sure = len(states) == len(shared.states) and not any(
+            unsure.has_unsure_events(machine, state) for state in resting
+        )
         for prompt in prompt_texts(machine, shared.entry) if resting and is_sure else ():
             yield from reader.check(resting[0], prompt, offered)
 
@@ -76,7 +78,7 @@ class _Reader:
         self._names: dict[str, dict[str, None]] = {}
         self._orders: dict[str, dict[str, list[Mention]]] = {}
         self._reread = 0
-        self._offers: dict[State, tuple[list[str], NearMisses]] = {}
+        self._offers: dict[State, tuple[list[str], near_misses.NearMisses]] = {}
 
     def check(self, state: State, prompt: PromptText, fine: Container[str] = ()) -> Iterator[Finding]:
         machine, text = self._machine, prompt.text
@@ -90,8 +92,8 @@ class _Reader:
                 return
             if self._unsure(state, name):
                 continue
-            offered, near_misses = self._offered(state)
-            near = next(near_misses.of(name), None) or miscased_built_in(name)
+            offered, alike = self._offered(state)
+            near = next(alike.of(name), None) or near_misses.miscased_built_in(name)
             if near and near not in machine.events and name in machine.events:
                 continue  # The slip is in the state's `on`.
             wrong = self._orders_in(text).get(name, [])
@@ -119,12 +121,17 @@ class _Reader:
         if name in machine.strays.keys:  # As when its entry under `on` is indented too far.
             return True
         unhandled = name in machine.events and name not in machine.handled_events
-        return unhandled or has_unsure_events(machine, state) or state.at.unsure("type") or state.at.unsure("always")
+        return (
+            unhandled
+            or unsure.has_unsure_events(machine, state)
+            or state.at.unsure("type")
+            or state.at.unsure("always")
+        )
 
-    def _offered(self, state: State) -> tuple[list[str], NearMisses]:
+    def _offered(self, state: State) -> tuple[list[str], near_misses.NearMisses]:
         if state not in self._offers:
             offered = [event for event in state.on if not self._machine.is_host_event(event)]
-            self._offers[state] = offered, NearMisses(offered)
+            self._offers[state] = offered, near_misses.NearMisses(offered)
         return self._offers[state]
 
     def _orders_in(self, text: str) -> dict[str, list[Mention]]:
@@ -161,8 +168,10 @@ class _Reader:
         related, at_handler, is_handlers_typo = self._typo_in_handler(state, first.name, near)
         if prompt.file is None:
             meant = near or (offered[0] if len(offered) == 1 else "")
-            edits = replace_parts(prompt.at, *(Edit(Span(each.start, each.end), meant) for each in wrong))
-            fixes = in_order(is_handlers_typo, at_handler, suggestion(f"Name {quoted(meant)}", edits) if meant else ())
+            changes = edits.replace_parts(prompt.at, *(Edit(Span(each.start, each.end), meant) for each in wrong))
+            fixes = typos.in_order(
+                is_handlers_typo, at_handler, edits.suggestion(f"Name {quoted(meant)}", changes) if meant else ()
+            )
             return prompt.at.warning(RULE, message, prompt.at.inside(first.start, first.end), related, fixes)
         related.insert(0, Related(Location(prompt.file, Span(first.start, first.end)), "the prompt names it here"))
         return prompt.at.warning(RULE, message, state.at.label if prompt.at is state.at else None, related, at_handler)
@@ -172,9 +181,9 @@ class _Reader:
         machine = self._machine
         if not near or near not in state.on or near in machine.events:
             return [], (), False
-        on, votes = state.on[near].at, machine.derived(event_votes)
-        is_likelier = is_likelier_right(named, near, votes[named], votes[near])
+        on, votes = state.on[near].at, machine.derived(typos.event_votes)
+        is_likelier = typos.is_likelier_right(named, near, votes[named], votes[near])
         if not is_likelier and votes[near] > 1:
             return [], (), False
         note = f"the state's prompt says to fire {quoted(named)}, not {quoted(near)}; did you mean that?"
-        return [Marked(on.related(note, on.label).location, note)] * is_likelier, rename(on, named), is_likelier
+        return [Marked(on.related(note, on.label).location, note)] * is_likelier, mends.rename(on, named), is_likelier

@@ -10,7 +10,7 @@ from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Action, Command
 from smllm_core.rule import Rule, example
-from smllm_core.shape.place import Token
+from smllm_core.syntax.tree import Token
 from smllm_core.wording import quoted
 
 _MAY_BE_ONCE = r"merge|create|comment|commit|tag|switch|checkout|reset|revert|publish|upload|undo|rollback"

@@ -8,7 +8,7 @@ from smllm_core.embedded.script import Script, script_index
 from smllm_core.embedded.shell import scan
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Text
-from smllm_core.rules.lints.all import ONLY_WORDS
+from smllm_core.rules.lints.causes import ONLY_WORDS
 from smllm_core.rules.lints.dropped_by_yaml import dropped_end
 from smllm_core.rules.lints.unsure import is_unsure_map
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from smllm_core.edit.edits import remove, suggestion
+from smllm_core.edit import edits
 from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State, Transition, Visits
@@ -53,7 +53,9 @@ def check(machine: Machine) -> Iterator[Finding]:
                 message = f"this transition is never taken, because an earlier one {reason}"
                 related = [winner.at.related("this one is taken first")]
                 needed_as_default = transition is choices.transitions[-1] and choices.transitions[-2].guard
-                fixes = () if needed_as_default else suggestion("Remove the transition", remove(transition.at))
+                fixes = (
+                    () if needed_as_default else edits.suggestion("Remove the transition", edits.remove(transition.at))
+                )
                 yield transition.at.warning(RULE, message, related=related, fixes=fixes)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from smllm_core.edit.edits import Edits, add_entry, bare_to_map, set_value, suggestion
-from smllm_core.findings import Finding
+from smllm_core.edit.edits import add_entry, bare_to_map, set_value, suggestion
+from smllm_core.findings import Edits, Finding
 from smllm_core.model.graph import components, reachable, reverse
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, State, Transition, Visits

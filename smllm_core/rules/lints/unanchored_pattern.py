@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from smllm_core.edit.edits import Edits, set_value, suggestion
-from smllm_core.findings import Finding
+from smllm_core.edit import edits
+from smllm_core.findings import Edits, Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
 from smllm_core.rule import Rule, example
@@ -30,7 +30,7 @@ def check(machine: Machine) -> Iterator[Finding]:
         anchored = any(part.text in _ANCHORS and not part.in_class for part in parts(pattern.value))
         if not anchored and not (pattern.parent and pattern.parent.get("enum")):
             message = "the pattern has no anchor, so any text around a match passes; put it between `^` and `$`"
-            yield pattern.finding("info", RULE, message, fixes=suggestion("Anchor the pattern", _anchor(pattern)))
+            yield pattern.finding("info", RULE, message, fixes=edits.suggestion("Anchor the pattern", _anchor(pattern)))
 
 
 def _anchor(pattern: Text) -> Edits:
@@ -42,4 +42,4 @@ def _anchor(pattern: Text) -> Edits:
         if not part.in_class:
             depth += (part.text == "(") - (part.text == ")")
             has_choice |= part.text == "|" and depth == 0
-    return set_value(pattern, f"^(?:{text})$" if has_choice else f"^{text}$")
+    return edits.set_value(pattern, f"^(?:{text})$" if has_choice else f"^{text}$")

@@ -1,30 +1,24 @@
 """Where actions may stand, and what a command needs."""
 
 import re
-import shlex
 from collections.abc import Iterator
 
 from smllm_core.edit import edits, mends
-from smllm_core.findings import Finding
+from smllm_core.findings import Finding, Fixes
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, SetRef
 from smllm_core.model.words import is_blank
-from smllm_core.rules.naming import no_such_state
+from smllm_core.rules import naming
 from smllm_core.runtime_rules import BAD_ACTION_OR_GUARD, BAD_COMMAND, BAD_SHARED_ACTIONS
 from smllm_core.wording import quoted
 
-_VARIABLE = re.compile(r"\$SMLLM_\w*")
-_SCRIPT_FLAG = re.compile(r"-[a-z]*[ce]|--eval|/[cC]")
+_VARIABLE = r"\$SMLLM_\w*"
+_SCRIPT_FLAG = r"-[a-z]*[ce]|--eval|/[cC]"
 
 
 def misplaced_set_ref(machine: Machine) -> Iterator[Finding]:
-    allowed = {
-        action
-        for choices in machine.transition_lists
-        if choices.event
-        for transition in choices.transitions
-        for action in transition.actions
-    }
+    with_event = (transition for transition in machine.transitions if transition.actions and transition.event)
+    allowed = {action for transition in with_event for action in transition.actions}
     for action in machine.actions:
         if isinstance(action, SetRef) and action not in allowed:
             message = (
@@ -53,7 +47,7 @@ def no_time_to_run(machine: Machine) -> Iterator[Finding]:
 def variable_without_shell(machine: Machine) -> Iterator[Finding]:
     for command in machine.commands:
         for argument in command.arguments.value if command.arguments else ():
-            if used := _VARIABLE.search(argument.value):
+            if used := re.compile(_VARIABLE).search(argument.value):
                 message = f"a list runs without a shell, so nothing expands {quoted(used[0])}; make `run` one string"
                 yield command.at.warning(
                     BAD_COMMAND, message, argument.inside(*used.span()), fixes=_one_string(command)
@@ -61,12 +55,12 @@ def variable_without_shell(machine: Machine) -> Iterator[Finding]:
                 break
 
 
-def _one_string(command: Command) -> mends.Fixes:
+def _one_string(command: Command) -> Fixes:
     assert command.arguments
     words = [argument.value for argument in command.arguments.value]
     if words[:2] == ["sh", "-c"] and len(words) == 3:
         script = words[2]
-    elif any(_SCRIPT_FLAG.fullmatch(word) for word in words):
+    elif any(re.compile(_SCRIPT_FLAG).fullmatch(word) for word in words):
         return ()  # The outer shell would paste the variable's text into a script.
     else:
         script = " ".join(map(shell_word, words))
@@ -75,6 +69,8 @@ def _one_string(command: Command) -> mends.Fixes:
 
 def shell_word(word: str) -> str:
     """Quoted so that only our variables expand."""
+    import shlex
+
     if not re.search(r"\$\{?SMLLM_", word):
         return shlex.quote(word)
     return '"' + re.sub(r'["`\\]|\$(?!\{?SMLLM_)', r"\\\g<0>", word) + '"'
@@ -84,7 +80,7 @@ def shared_with_unknown_state(machine: Machine) -> Iterator[Finding]:
     for shared in machine.shared:
         for state in shared.states:
             if machine.lacks_state(state.value):
-                yield no_such_state(machine, shared.at, BAD_SHARED_ACTIONS, state)
+                yield naming.no_such_state(machine, shared.at, BAD_SHARED_ACTIONS, state)
 
 
 CHECKS = (misplaced_set_ref, empty_command, no_time_to_run, variable_without_shell, shared_with_unknown_state)

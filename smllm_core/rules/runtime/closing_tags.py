@@ -7,8 +7,9 @@ from smllm_core.findings import Finding, Location, Related
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Text
 from smllm_core.runtime_rules import CLOSING_TAG_IN_TEXT
-from smllm_core.shape.place import Place, Token
+from smllm_core.shape.place import Place
 from smllm_core.syntax.source import Source, Span
+from smllm_core.syntax.tree import Token
 from smllm_core.wording import quoted
 
 CLOSING_TAGS = ("</smllm>", "</instructions>", "</events>")
@@ -20,7 +21,7 @@ def tags_in_descriptions(machine: Machine) -> Iterator[Finding]:
         own.append(state.description)
         own += (text for texts in state.param_descriptions.values() for text in texts.values())
     for text in own:
-        if text:
+        if text and "</" in text.value:
             yield from tags_in_text(text, text)
     params = [param for _, param in machine.params()]
     for parts in (machine.events.values(), params, machine.transitions):

@@ -8,10 +8,9 @@ from smllm_core.findings import Finding, Marked
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Event
 from smllm_core.model.words import BUILT_IN_EVENTS, is_name
-from smllm_core.rules.naming import illegal_key
-from smllm_core.rules.typos import event_votes, in_order, is_likelier_right
+from smllm_core.rules import naming, typos
 from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, REDEFINED_BUILT_IN
-from smllm_core.shape.misplaced import home_of_key
+from smllm_core.shape import misplaced
 from smllm_core.shape.place import Place
 from smllm_core.wording import Speller, quoted
 
@@ -19,7 +18,7 @@ from smllm_core.wording import Speller, quoted
 def illegal_event_name(machine: Machine) -> Iterator[Finding]:
     for event in machine.events.values():
         if not is_name(event.name):
-            yield illegal_key(event.at, "an event's name")
+            yield naming.illegal_key(event.at, "an event's name")
 
 
 def redefined_built_in_event(machine: Machine) -> Iterator[Finding]:
@@ -31,6 +30,8 @@ def redefined_built_in_event(machine: Machine) -> Iterator[Finding]:
 
 
 def unhandled_event(machine: Machine) -> Iterator[Finding]:
+    if machine.events.keys() <= machine.handled_events:
+        return
     handled: dict[str, list[Place[Any]]] = {}
     for on in (on for state in machine.states.values() for on in state.at.under("on")):
         handled.setdefault(on.name, []).append(on)
@@ -39,7 +40,9 @@ def unhandled_event(machine: Machine) -> Iterator[Finding]:
         return
     undeclared = Speller(name for name in handled if name not in machine.events)
     for event in unhandled:
-        if event.name not in machine.strays.words and (event.at.value is not None or not home_of_key(event.at)):
+        if event.name not in machine.strays.words and (
+            event.at.value is not None or not misplaced.home_of_key(event.at)
+        ):
             if near := undeclared.nearest(event.name):
                 yield _misspelt(machine, event, handled[near])
             else:
@@ -49,14 +52,14 @@ def unhandled_event(machine: Machine) -> Iterator[Finding]:
 
 def _misspelt(machine: Machine, event: Event, handlers: list[Place[Any]]) -> Finding:
     """The runtime's line is the declaration's. An editor marks the handlers too when the typo is likelier theirs."""
-    declared, used, votes = event.name, handlers[0].name, machine.derived(event_votes)
-    is_misdeclared = is_likelier_right(used, declared, votes[used], votes[declared])
+    declared, used, votes = event.name, handlers[0].name, machine.derived(typos.event_votes)
+    is_misdeclared = typos.is_likelier_right(used, declared, votes[used], votes[declared])
     note = f"{quoted(used)} is not declared, and no state handles {quoted(declared)}; did you mean that?"
     related = [on.related("an undeclared event", on.label) for on in handlers]
     related = related if is_misdeclared else [Marked(other.location, note) for other in related]
     renamed = (edits.rename_key(on, declared) for on in handlers)
     at_handlers = edits.suggestion(f"Rename {quoted(used)} to {quoted(declared)}", *renamed)
-    fixes = in_order(is_misdeclared, mends.rename(event.at, used if is_name(used) else None), at_handlers)
+    fixes = typos.in_order(is_misdeclared, mends.rename(event.at, used if is_name(used) else None), at_handlers)
     remedy = f"did you mean {quoted(used)}?" if is_misdeclared else f"is {quoted(used)} meant to be it?"
     message = f"no state handles {quoted(declared)}; {remedy}"
     return event.at.warning(BAD_EVENT_OR_PARAM, message, event.at.label, related, fixes)

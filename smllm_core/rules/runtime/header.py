@@ -6,7 +6,7 @@ from smllm_core.edit import mends
 from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.model.words import ENTER_PARAMS, is_name
-from smllm_core.rules.naming import illegal_value, no_such_state
+from smllm_core.rules import naming
 from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, BROKEN_PATH, MALFORMED_MACHINE, UNSOUND_STATE
 
 
@@ -18,7 +18,7 @@ def unknown_version(machine: Machine) -> Iterator[Finding]:
 
 def illegal_id(machine: Machine) -> Iterator[Finding]:
     if machine.id and not is_name(machine.id.value):
-        yield illegal_value(machine.id, MALFORMED_MACHINE, "a machine's id")
+        yield naming.illegal_value(machine.id, MALFORMED_MACHINE, "a machine's id")
 
 
 def no_states(machine: Machine) -> Iterator[Finding]:
@@ -31,7 +31,7 @@ def no_states(machine: Machine) -> Iterator[Finding]:
 
 def unknown_initial_state(machine: Machine) -> Iterator[Finding]:
     if (initial := machine.initial) and machine.lacks_state(initial.value):
-        yield no_such_state(machine, initial, BROKEN_PATH, initial)
+        yield naming.no_such_state(machine, initial, BROKEN_PATH, initial)
 
 
 def illegal_ref_param(machine: Machine) -> Iterator[Finding]:
@@ -41,7 +41,7 @@ def illegal_ref_param(machine: Machine) -> Iterator[Finding]:
                 UNSOUND_STATE, f"`enter` already has a param `{param.value}`; give the ref param another name"
             )
         elif not is_name(param.value):
-            yield illegal_value(param, BAD_EVENT_OR_PARAM, "a param's name")
+            yield naming.illegal_value(param, BAD_EVENT_OR_PARAM, "a param's name")
 
 
 CHECKS = (unknown_version, illegal_id, no_states, unknown_initial_state, illegal_ref_param)

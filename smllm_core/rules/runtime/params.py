@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from smllm_core.edit import mends
-from smllm_core.findings import Finding
+from smllm_core.findings import Finding, Fixes
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Event
 from smllm_core.model.words import BUILT_IN_EVENTS, ENTER_PARAMS, is_name
-from smllm_core.rules.additions import declare_param
-from smllm_core.rules.naming import illegal_key, remedy
-from smllm_core.rules.typos import in_order, is_likelier_right
+from smllm_core.rules import additions, naming, typos
 from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, BAD_JSON_PARAM, UNKNOWN_PARAM_TYPE, UNSOUND_STATE
 from smllm_core.wording import Speller, quoted
 
@@ -30,8 +28,8 @@ def undeclared_required_param(machine: Machine) -> Iterator[Finding]:
             for item in required.children():
                 if (name := item.value) is not None and machine.lacks_param(event.name, name):
                     meant = speller.nearest(name)
-                    mend = remedy(meant, event.params, "add it under `properties`")
-                    fixes = _either_way(event, meant, name, mends.write(item, meant)) + declare_param(
+                    mend = naming.remedy(meant, event.params, "add it under `properties`")
+                    fixes = _either_way(event, meant, name, mends.write(item, meant)) + additions.declare_param(
                         machine, event.name, name
                     )
                     yield required.error(
@@ -39,17 +37,19 @@ def undeclared_required_param(machine: Machine) -> Iterator[Finding]:
                     )
 
 
-def _either_way(event: Event | None, declared: str | None, used: str, at_use: mends.Fixes) -> mends.Fixes:
+def _either_way(event: Event | None, declared: str | None, used: str, at_use: Fixes) -> Fixes:
     """The typo may be in the declaration, unless `required` spells it so too."""
     if not (event and declared and is_name(used)) or event.params[declared].required:
         return at_use
-    return in_order(is_likelier_right(used, declared), mends.rename(event.params[declared].at, used), at_use)
+    return typos.in_order(
+        typos.is_likelier_right(used, declared), mends.rename(event.params[declared].at, used), at_use
+    )
 
 
 def illegal_param_name(machine: Machine) -> Iterator[Finding]:
     for _, param in machine.params():
         if not is_name(param.name):
-            yield illegal_key(param.at, "a param's name")
+            yield naming.illegal_key(param.at, "a param's name")
         elif param.name in ENTER_PARAMS:
             message = f"`enter` has a param `{param.name}` too, and the agent may mix them up; rename this one"
             yield param.at.warning(UNSOUND_STATE, message, param.at.label)
@@ -97,7 +97,9 @@ def described_but_absent(machine: Machine) -> Iterator[Finding]:
             event, meant_event = described.name, None
             if not (event in state.on or state.at.unsure("on", event)):
                 meant = meant_event = handled.nearest(event)
-                message = f"this state does not handle {quoted(event)}; {remedy(meant, state.on, 'add it under `on`')}"
+                message = (
+                    f"this state does not handle {quoted(event)}; {naming.remedy(meant, state.on, 'add it under `on`')}"
+                )
                 fixes = mends.rename(described, meant) + mends.remove(described)
                 yield described.warning(BAD_EVENT_OR_PARAM, message, described.label, fixes=fixes)
             params = machine.events[event].params if event in machine.events else {}
@@ -107,12 +109,12 @@ def described_but_absent(machine: Machine) -> Iterator[Finding]:
                 if machine.lacks_param(event, text.name) and not may_be_implied:
                     speller = spellers.get(event) or spellers.setdefault(event, Speller(params))
                     meant = speller.nearest(text.name)
-                    mend = remedy(meant, params, "declare it under `meta.events`")
+                    mend = naming.remedy(meant, params, "declare it under `meta.events`")
                     if meant_event and not machine.lacks_param(meant_event, text.name):
                         mend = f"{quoted(meant_event)} has it, so correct the event's name"
                     message = f"{quoted(event)} has no param {quoted(text.name)}; {mend}"
                     renamed = _either_way(machine.events.get(event), meant, text.name, mends.rename(text, meant))
-                    fixes = renamed + declare_param(machine, event, text.name)
+                    fixes = renamed + additions.declare_param(machine, event, text.name)
                     yield text.error(BAD_EVENT_OR_PARAM, message, text.label, fixes=fixes)
 
 

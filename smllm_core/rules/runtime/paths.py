@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from smllm_core.edit import edits, mends
-from smllm_core.findings import Finding
+from smllm_core.findings import Finding, Fixes
 from smllm_core.model.graph import cycles
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State, Transition
 from smllm_core.runtime_rules import BROKEN_PATH, UNSOUND_STATE
-from smllm_core.shape.misplaced import home_of_key
+from smllm_core.shape import misplaced
 from smllm_core.shape.place import Place
 from smllm_core.wording import listed, quoted
 
@@ -20,7 +20,7 @@ def unreachable_state(machine: Machine) -> Iterator[Finding]:
     if (reached := machine.reachable_states) is None:
         return
     for state in machine.states.values():
-        if state.name not in reached and (state.at.value is not None or not home_of_key(state.at)):
+        if state.name not in reached and (state.at.value is not None or not misplaced.home_of_key(state.at)):
             refused = machine.derived(_refused_ways)
             may_be_cut_off = machine.derived(_has_unknown_target) or bool(refused)
             is_needed = state.name in machine.state_uses or may_be_cut_off
@@ -57,7 +57,7 @@ def no_final_state(machine: Machine) -> Iterator[Finding]:
         yield states.finding("info", UNSOUND_STATE, message, states.label, fixes=fixes)
 
 
-def _make_final(state: State) -> mends.Fixes:
+def _make_final(state: State) -> Fixes:
     return edits.suggestion(f"Make {quoted(state.name)} final", edits.add_entry(state.at, ["type"], "final"))
 
 

@@ -18,7 +18,7 @@ def faulty_prompt(machine: Machine) -> Iterator[Finding]:
     for action in machine.actions:
         if isinstance(action, Prompt):
             yield from _check(action, machine.folder)
-    for state in machine.states.values():
+    for state in machine.states.values() if machine.has_implied_prompts else ():
         if file := machine.implied_prompt(state):
             yield from tags_in_file(state.at, state.at.label, file)
 
@@ -30,7 +30,7 @@ def check_idle_prompt(at: Place[Any], folder: Folder) -> Iterator[Finding]:
 def _check(prompt: Prompt, folder: Folder | None) -> Iterator[Finding]:
     if prompt.text and prompt.file:
         return  # The shape check has asked for one of them to go.
-    if prompt.text:
+    if prompt.text and "</" in prompt.text.value:
         yield from tags_in_text(prompt.at, prompt.text)
     if prompt.file and folder:
         name = prompt.file.value

@@ -6,7 +6,7 @@ from smllm_core.edit import mends
 from smllm_core.findings import Finding
 from smllm_core.model.machine import Machine
 from smllm_core.params.regex.pattern import pattern_fault
-from smllm_core.rules.additions import set_ref
+from smllm_core.rules import additions
 from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, BAD_JSON_PARAM, UNSOUND_STATE
 from smllm_core.wording import quoted
 
@@ -24,7 +24,7 @@ def ref_param_without_set_ref(machine: Machine) -> Iterator[Finding]:
                 f"{quoted(name)} is the ref param, but nothing sets the ref; add `actions: setRef` to a transition"
             )
             yield event.at.warning(
-                UNSOUND_STATE, message, event.params[name].at.label, fixes=set_ref(first.get(event.name))
+                UNSOUND_STATE, message, event.params[name].at.label, fixes=additions.set_ref(first.get(event.name))
             )
 
 

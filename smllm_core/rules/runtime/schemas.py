@@ -5,14 +5,14 @@ from typing import Any
 
 from smllm_core.edit import mends
 from smllm_core.files import Unreadable
-from smllm_core.findings import Finding, Location, Related
+from smllm_core.findings import Finding, Fixes, Location, Related
 from smllm_core.model.machine import Machine
-from smllm_core.params.json_schema.loader import SchemaFault
+from smllm_core.params.json_schema import loader
 from smllm_core.rules.runtime.closing_tags import CLOSING_TAGS, closes_early
 from smllm_core.runtime_rules import BAD_JSON_PARAM, CLOSING_TAG_IN_TEXT
-from smllm_core.shape.place import Place, Token
+from smllm_core.shape.place import Place
 from smllm_core.syntax.source import Span
-from smllm_core.syntax.tree import Mapping, Sequence
+from smllm_core.syntax.tree import Mapping, Sequence, Token
 
 
 def faulty_schema(machine: Machine) -> Iterator[Finding]:
@@ -20,7 +20,7 @@ def faulty_schema(machine: Machine) -> Iterator[Finding]:
         if not (at := param.schema):
             continue
         schema = machine.schema(param)
-        if isinstance(schema, SchemaFault):
+        if isinstance(schema, loader.SchemaFault):
             related = [Related(Location(schema.source, schema.span), "the fault")] if schema.source else []
             token = at.token if schema.source else place_at(at, schema.pointer).token
             yield at.error(BAD_JSON_PARAM, schema.message, token, related, _nearest_file(machine, at))
@@ -31,7 +31,7 @@ def faulty_schema(machine: Machine) -> Iterator[Finding]:
                 yield at.warning(CLOSING_TAG_IN_TEXT, closes_early("the schema", tag), token)
 
 
-def _nearest_file(machine: Machine, schema: Place[Any]) -> mends.Fixes:
+def _nearest_file(machine: Machine, schema: Place[Any]) -> Fixes:
     if not (machine.folder and isinstance(schema.value, str)):
         return ()
     missing = isinstance(file := machine.folder.read(schema.value), Unreadable) and file.missing

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from smllm_core.edit import edits, mends
-from smllm_core.findings import Finding
+from smllm_core.findings import Finding, Fixes
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import State
 from smllm_core.model.words import BUILT_IN_EVENTS, is_blank, is_name, is_state_name
-from smllm_core.rules.naming import illegal_key
+from smllm_core.rules import naming
 from smllm_core.runtime_rules import BAD_EVENT_OR_PARAM, BROKEN_PATH, MALFORMED_MACHINE, UNSOUND_STATE
 from smllm_core.wording import listed, quoted
 
@@ -17,9 +17,11 @@ _MOST_CHOICES = 5
 
 def illegal_state_name(machine: Machine) -> Iterator[Finding]:
     for state in machine.states.values():
+        if is_state_name(state.name):
+            continue
         if is_blank(state.name):
             yield state.at.error(MALFORMED_MACHINE, "a state's name cannot be blank; give it one", state.at.label)
-        elif not is_state_name(state.name):
+        else:
             name = "_".join(state.name.split())
             uses = (edits.set_value(use, name) for use in machine.state_uses.get(state.name, ()))
             fixes = edits.suggestion(f"Rename the state to {quoted(name)}", edits.rename_key(state.at, name), *uses)
@@ -82,7 +84,7 @@ def illegal_event_under_on(machine: Machine) -> Iterator[Finding]:
                     BAD_EVENT_OR_PARAM, "an event needs a name; put a transition without one under `always`", on.label
                 )
             elif not is_name(on.name):
-                yield illegal_key(on, "an event's name")
+                yield naming.illegal_key(on, "an event's name")
 
 
 def invoke_without_answer(machine: Machine) -> Iterator[Finding]:
@@ -105,8 +107,8 @@ def blank_invoke_source(machine: Machine) -> Iterator[Finding]:
                 yield src.error(UNSOUND_STATE, "`src` is blank; write the name by which the host knows the work")
 
 
-def _give_to_host(machine: Machine, state: State) -> mends.Fixes:
-    fixes: mends.Fixes = ()
+def _give_to_host(machine: Machine, state: State) -> Fixes:
+    fixes: Fixes = ()
     for event in islice(state.on, _MOST_CHOICES):
         declared = edits.add_entry(machine.at, ["meta", "events", event, "source"], "host")
         fixes += edits.suggestion(f"Declare {quoted(event)} as a host event", declared)

@@ -6,7 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from smllm_core.edit.layout import margin
+from smllm_core.rules.catalogue import codes_of
 from smllm_core.rules.suppression.reach import Lines, reach
+from smllm_core.rules.suppression.unused_rule import RULE as UNUSED_IGNORE
 from smllm_core.syntax.source import Span
 from smllm_core.syntax.tree import Document
 from smllm_core.syntax.yaml.comments import comments
@@ -28,6 +30,13 @@ class Ignore(NamedTuple):
     words: list[tuple[str, Span]]
     lines: Lines | None
     """None for the whole file."""
+
+
+def codes_in(comment: Ignore) -> set[str]:
+    codes = {code for word, _ in comment.words for code in codes_of(word)}
+    # Else `ignore[LINT]` would hide that it is of no use.
+    hides_itself = comment.lines and not any(codes_of(word) == {UNUSED_IGNORE.code} for word, _ in comment.words)
+    return codes - {UNUSED_IGNORE.code} if hides_itself else codes
 
 
 def read_ignores(document: Document) -> list[Ignore]:

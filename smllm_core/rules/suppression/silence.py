@@ -1,24 +1,23 @@
 """Which findings are silenced."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Iterable, Set
 from itertools import accumulate
 
 from smllm_core.findings import Finding
-from smllm_core.rules.catalogue import codes_of
-from smllm_core.rules.suppression.comments import Ignore
-from smllm_core.rules.suppression.reach import Lines
-from smllm_core.rules.suppression.unused_rule import RULE as UNUSED_IGNORE
+from smllm_core.rules.suppression import comments
 
 
 class Silence:
     """What one file's comments silence, beside the rules that are `ignored` everywhere. An error never is."""
 
-    def __init__(self, ignored: Set[str] = frozenset(), comments: Iterable[Ignore] = ()) -> None:
+    def __init__(self, ignored: Set[str] = frozenset(), ignores: Iterable[comments.Ignore] = ()) -> None:
         self._ignored = set(ignored)
-        stretches: dict[str, list[Lines]] = {}
-        for comment in comments:
-            for code in codes_in(comment):
+        stretches: dict[str, list[tuple[int, int]]] = {}
+        for comment in ignores:
+            for code in comments.codes_in(comment):
                 if comment.lines:
                     stretches.setdefault(code, []).append(comment.lines)
                 else:
@@ -41,13 +40,6 @@ class Silence:
 
     def spare(self, findings: Iterable[Finding]) -> list[Finding]:
         return [finding for finding in findings if not self.covers(finding)]
-
-
-def codes_in(comment: Ignore) -> set[str]:
-    codes = {code for word, _ in comment.words for code in codes_of(word)}
-    # Else `ignore[LINT]` would hide that it is of no use.
-    hides_itself = comment.lines and not any(codes_of(word) == {UNUSED_IGNORE.code} for word, _ in comment.words)
-    return codes - {UNUSED_IGNORE.code} if hides_itself else codes
 
 
 def lines_of(finding: Finding) -> list[int]:

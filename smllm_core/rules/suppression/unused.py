@@ -7,8 +7,8 @@ from smllm_core.edit.layout import margin
 from smllm_core.edit.splices import with_its_line
 from smllm_core.findings import Edit, Finding, Fix, Location
 from smllm_core.rules.catalogue import codes_of, nearest_rule, no_such_rule
-from smllm_core.rules.suppression.comments import Ignore
-from smllm_core.rules.suppression.silence import codes_in, lines_of
+from smllm_core.rules.suppression.comments import Ignore, codes_in
+from smllm_core.rules.suppression.silence import lines_of
 from smllm_core.rules.suppression.unused_rule import RULE
 from smllm_core.runtime_rules import BAD_CONFIG, REPLACED_MACHINE
 from smllm_core.syntax.source import Source, Span

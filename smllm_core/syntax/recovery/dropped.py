@@ -4,10 +4,9 @@ import re
 import sys
 from typing import NamedTuple
 
-from smllm_core.syntax.source import Span
+from smllm_core.syntax.source import GAP, Span
 from smllm_core.syntax.tree import Mapping, Node, Scalar, Sequence, Unknown
 
-GAP = r"(?:[ \t\r\n]++|#[^\r\n]*+)*+"
 ANY_COLUMN = sys.maxsize
 _GAP = re.compile(GAP)
 

@@ -1,13 +1,16 @@
 """Parser events to a tree, with what the runtime refuses in well-formed YAML."""
 
+from __future__ import annotations
+
 import math
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from yaml import events
+from yaml import AliasEvent, DocumentStartEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
-from smllm_core.syntax.recovery.dropped import GAP, DropMarker, Dropped
-from smllm_core.syntax.source import Source, Span
+from smllm_core.syntax.recovery import dropped
+from smllm_core.syntax.source import GAP, Source, Span
 from smllm_core.syntax.tree import (
     Alias,
     Document,
@@ -21,11 +24,11 @@ from smllm_core.syntax.tree import (
     Unknown,
     Value,
 )
+from smllm_core.syntax.yaml import writing
 from smllm_core.syntax.yaml.events import Event
 from smllm_core.syntax.yaml.refusal import MOST_LEVELS, PastLimit, too_deep
 from smllm_core.syntax.yaml.strict import runtime_events
 from smllm_core.syntax.yaml.values import TYPED_STARTS, plain_value
-from smllm_core.syntax.yaml.writing import in_quotes
 from smllm_core.wording import quoted
 
 MOST_NODES = 250_000
@@ -35,11 +38,10 @@ _ALIASES_PER_ANCHOR = 10
 
 _CORE_TAG = "tag:yaml.org,2002:"
 _REFUSED_TAGS = {_CORE_TAG + name for name in ("int", "float", "bool", "timestamp")}
-_PROPERTY = re.compile(rf"(!<[^>]*>|[&!][^ \t\r\n,\[\]{{}}]*){GAP}")
-_ANCHOR = re.compile(r"&([^ \t\r\n,\[\]{}]+)")
-_COLON = re.compile(rf"{GAP}:")
-_BLOCK_HEADER = re.compile(r"[|>][-+0-9]*")
-_ENDS = {events.MappingEndEvent, events.SequenceEndEvent}
+_PROPERTY = rf"(!<[^>]*>|[&!][^ \t\r\n,\[\]{{}}]*){GAP}"
+_ANCHOR = r"&([^ \t\r\n,\[\]{}]+)"
+_COLON = rf"{GAP}:"
+_BLOCK_HEADER = r"[|>][-+0-9]*"
 _NULLS = {"", "~", "null"}
 
 
@@ -53,13 +55,15 @@ class _Anchored(NamedTuple):
 class Builder:
     """Builds one document. It recurses, but never deeper than the limit on nesting."""
 
-    def __init__(self, source: Source, text: str, drops: list[Dropped]) -> None:
+    def __init__(self, source: Source, text: str, drops: list[dropped.Dropped]) -> None:
         """`text` is the source's text without what was dropped, at the same offsets."""
         self._document = Document(source)
         self._text = text
-        self._events = runtime_events(text)
-        self._drops = DropMarker(text, drops) if drops else None
-        self._lost_anchors = set(_ANCHOR.findall(source.text)) - set(_ANCHOR.findall(text)) if drops else set()
+        self._events: Iterator[Event] = runtime_events(text)
+        self._drops = dropped.DropMarker(text, drops) if drops else None
+        self._lost_anchors = (
+            set(re.compile(_ANCHOR).findall(source.text)) - set(re.compile(_ANCHOR).findall(text)) if drops else set()
+        )
         self._anchored: dict[str, _Anchored | None] = {}  # None until the node is complete
         self._values: dict[str, Value] = {}
         self._nodes = 0
@@ -68,12 +72,12 @@ class Builder:
 
     def build(self) -> Document:
         next(self._events)
-        if type(next(self._events)) is events.DocumentStartEvent:
+        if type(next(self._events)) is DocumentStartEvent:
             root = self._node(next(self._events), 0)
             if root.start < root.end:
                 self._document.root = root
             next(self._events)
-            if type(second := next(self._events)) is events.DocumentStartEvent:
+            if type(second := next(self._events)) is DocumentStartEvent:
                 self._second_document(second)
             if not self._drops:  # they may have held anchors
                 self._check_alias_ratio()
@@ -82,25 +86,26 @@ class Builder:
 
     def _node(self, event: Event, level: int, is_key: bool = False) -> Node:
         kind = type(event)
-        if kind is events.AliasEvent:
+        if kind is ScalarEvent and not (event.anchor or event.tag or event.style) and self._nodes < MOST_NODES:
+            text = event.value
+            if text and (is_key or text[0] not in TYPED_STARTS):
+                self._nodes += 1  # A short cut for most nodes: plain text that means itself.
+                return Scalar(event.start_mark.index, event.end_mark.index, text, text, "")
+        if kind is AliasEvent:
             return self._alias(event, level)
         if event.anchor or event.tag:
             return self._with_properties(event, level, is_key)
-        text = event.value if kind is events.ScalarEvent and not event.style else ""
-        if text and (is_key or text[0] not in TYPED_STARTS) and self._nodes < MOST_NODES:
-            self._nodes += 1  # A short cut for most nodes: plain text that means itself.
-            return Scalar(event.start_mark.index, event.end_mark.index, text, text, "")
         return self._content(event, event.start_mark.index, level, is_key)
 
     def _content(self, event: Event, start: int, level: int, is_key: bool) -> Node:
         self._nodes += 1
         if self._nodes > MOST_NODES:
             raise _too_many_nodes(Span(start, event.end_mark.index))
-        if type(event) is events.ScalarEvent:
+        if type(event) is ScalarEvent:
             return self._scalar(event, start, is_key)
         if level >= self._deepest:
             self._deepest = level + 1
-        if type(event) is events.MappingStartEvent:
+        if type(event) is MappingStartEvent:
             return self._mapping(Mapping(start, start, bool(event.flow_style)), level + 1)
         return self._sequence(Sequence(start, start, bool(event.flow_style)), level + 1)
 
@@ -129,12 +134,13 @@ class Builder:
         return Scalar(start, end, text, value, "")
 
     def _header(self, start: int) -> int:
-        header = _BLOCK_HEADER.match(self._text, start)
+        header = re.compile(_BLOCK_HEADER).match(self._text, start)
         return header.end() if header else start
 
     def _sequence(self, sequence: Sequence, level: int) -> Sequence:
-        event: Event
-        while type(event := next(self._events)) not in _ENDS:
+        for event in self._events:
+            if type(event) is SequenceEndEvent:
+                break
             sequence.items.append(self._node(event, level))
         sequence.end = event.end_mark.index if sequence.flow else sequence.items[-1].end
         if self._drops:
@@ -143,12 +149,13 @@ class Builder:
 
     def _mapping(self, mapping: Mapping, level: int) -> Node:
         entries, merges, bad_key = mapping.entries, [], False
-        event: Event
-        while type(event := next(self._events)) not in _ENDS:
+        for event in self._events:
+            if type(event) is MappingEndEvent:
+                break
             key = self._node(event, level, True)
             value = self._node(next(self._events), level)
             if value.start == value.end:
-                colon = _COLON.match(self._text, key.end)
+                colon = re.compile(_COLON).match(self._text, key.end)
                 value.start = value.end = colon.end() if colon else key.end
             mapping.end = value.end
             name = key if type(key) is Scalar and key.text.lower() not in _NULLS else self._odd_name(key, event)
@@ -210,7 +217,7 @@ class Builder:
         start = event.start_mark.index
         written: dict[str, Span] = {}
         for _ in filter(None, (event.anchor, event.tag)):
-            if found := _PROPERTY.match(self._text, start):
+            if found := re.compile(_PROPERTY).match(self._text, start):
                 written[found[1][0]], start = Span(*found.span(1)), found.end()
         nodes, repeated, deepest, self._deepest = self._nodes, self._repeated, self._deepest, level
         if event.anchor:
@@ -274,7 +281,7 @@ class Builder:
             root.partial = True
 
     def _ask_for_quotes(self, span: Span, message: str) -> None:
-        mend = Mend("Put it in quotes", span, in_quotes(self._document.source[span]))
+        mend = Mend("Put it in quotes", span, writing.in_quotes(self._document.source[span]))
         self._document.problems.append(Problem(span, message, mend=mend))
 
     def _report(self, span: Span, message: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -15,31 +16,36 @@ from smllm_core.wording import quoted
 
 Event = Any  # the libraries' event classes have no useful types
 
-_NAME = re.compile(r"[^ \t\r\n,\[\]{}]+")
-_ESCAPE = re.compile(r"\\(?:[xuU][0-9a-fA-F]{0,8}|.)?")
+_NAME = r"[^ \t\r\n,\[\]{}]+"
+_ESCAPE = r"\\(?:[xuU][0-9a-fA-F]{0,8}|.)?"
 
 
 def parser_events(text: str) -> Iterator[Event]:
     """Raises `BadSyntax` at bad syntax."""
-    count = 0
     try:
-        for event in iter(CParser(text).get_event, None):
-            yield event
-            count += 1
+        yield from iter(CParser(text).get_event, None)
     except MarkedYAMLError as error:
         refusal = _refusal(text, error)
         if "nesting" in (error.problem or ""):  # libyaml looks ahead, and has a limit of its own
             raise too_deep(Span(refusal.offset, refusal.offset + 1)) from None
         if not _may_be_valid(text, error, refusal):
             raise refusal from None
-        yield from islice(_ruamel_events(text, refusal), count, None)
+        yield from islice(_ruamel_events(text, refusal), _count_before_error(text), None)
+
+
+def _count_before_error(text: str) -> int:
+    count = 0
+    with suppress(MarkedYAMLError):
+        for _ in iter(CParser(text).get_event, None):
+            count += 1
+    return count
 
 
 def _may_be_valid(text: str, error: Any, refusal: BadSyntax) -> bool:
     """Whether ruamel.yaml could disagree. It is too slow to ask about each half-typed line."""
     context = error.context or ""
     if context.endswith(("an anchor", "an alias")):  # libyaml allows few characters in their names
-        name = _NAME.match(text, error.context_mark.index + 1)
+        name = re.compile(_NAME).match(text, error.context_mark.index + 1)
         return name is not None and f"&{name[0]}" in text
     if context.endswith("a block scalar"):  # its first line may start with a tab
         return text.startswith(" \t", refusal.offset - 1)
@@ -68,7 +74,7 @@ def _refusal(text: str, error: Any) -> BadSyntax:
     offset = min((error.problem_mark or error.context_mark).index, len(text))
     opening = error.context_mark.index if error.context_mark else offset
     if "escape" in problem or "hexdecimal" in problem:
-        escape = _ESCAPE.match(text, text.rfind("\\", 0, offset + 1))
+        escape = re.compile(_ESCAPE).match(text, text.rfind("\\", 0, offset + 1))
         if escape:
             message = (
                 f"{quoted(escape[0])} is not a valid escape in double quotes; "

@@ -22,7 +22,7 @@ _PLACES = rf"(?m)^(?:{_BLOCK_OF_TEXT}|{_BLANK_LINES}|{_BEFORE_A_COMMENT}|{_UNDER
 
 
 def without_harmless_tabs(text: str) -> str:
-    return re.sub(_PLACES, _with_spaces, text) if "\t" in text else text
+    return re.sub(_PLACES, _with_spaces, text)
 
 
 def _with_spaces(found: re.Match[str]) -> str:
