@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Self, TypeVar, cast
+from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -12,8 +12,9 @@ class Derives:
         """What a later layer works out from this object. It is made once, and lives as long as the object."""
         if make not in self._derived:
             self._derived[make] = make(self)
-        return cast(T, self._derived[make])
+        made: T = self._derived[make]
+        return made
 
     @cached_property
-    def _derived(self) -> dict[object, object]:
+    def _derived(self) -> dict[object, Any]:
         return {}

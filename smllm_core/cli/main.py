@@ -51,8 +51,8 @@ def main(args: list[str] | None = None) -> int:
     if is_probed():
         return _FAILED
     if args is None:
-        # The process is ours. Look at new objects while the CPU has them cached, at others seldom, and at none on exit.
-        gc.set_threshold(30_000, 400)
+        # The process is ours. Collect only after some 20 MiB of new objects, which few runs reach, and not on exit.
+        gc.set_threshold(200_000, 50)
         atexit.register(gc.freeze)
     open_closed_streams()
     for stream in (sys.stdout, sys.stderr):

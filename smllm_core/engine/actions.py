@@ -24,8 +24,8 @@ class ActionList(NamedTuple):
 
 
 def entry_lists(machine: Machine, state: State) -> list[ActionList]:
-    implied = [ImpliedPrompt(implied_prompt_name(state.name))] if state.implies_prompt else []
-    return _with_shared(machine, state, "entry", [*state.entry, *implied])
+    own = [*state.entry, ImpliedPrompt(implied_prompt_name(state.name))] if state.implies_prompt else state.entry
+    return _with_shared(machine, state, "entry", own)
 
 
 def exit_lists(machine: Machine, state: State) -> list[ActionList]:
@@ -35,6 +35,8 @@ def exit_lists(machine: Machine, state: State) -> list[ActionList]:
 def _with_shared(
     machine: Machine, state: State, phase: Literal["exit", "entry"], own: Sequence[Action | ImpliedPrompt]
 ) -> list[ActionList]:
+    if not machine.shared:
+        return [ActionList(state.name, phase, own)] if own else []
     before: list[ActionList] = []
     after: list[ActionList] = []
     for shared in machine.shared_by_state.get(state.name, ()):

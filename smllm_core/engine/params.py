@@ -29,6 +29,8 @@ class Value(NamedTuple):
 
 def checked(offer: Offer, params: Params, world: World) -> list[Value]:
     """The params in declared order. Of a repeated one, the first value counts."""
+    if not (params or offer.params):
+        return []
     names = dict.fromkeys(param.name for param in offer.params)
     for name, _ in params:
         if not names:

@@ -10,8 +10,10 @@ from smllm_core.engine.trace import Trace
 from smllm_core.engine.world import UNKNOWN, Launch, World
 from smllm_core.files import Unreadable
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Choices, Command, Guard, Prompt, SetRef, State, Visits, text_of
+from smllm_core.model.parts import Choices, Command, Guard, Prompt, SetRef, State, Transition, Visits, text_of
 from smllm_core.model.words import MOST_ALWAYS, param_variable
+
+_PROMPTS = (Prompt, ImpliedPrompt)
 
 
 class Passage:
@@ -26,23 +28,27 @@ class Passage:
 
     def take(self, choices: Choices) -> bool:
         """Takes the first transition whose guard passes, if there is one."""
-        transition = next((one for one in choices.transitions if not one.guard or self._passes(one.guard)), None)
-        if transition is None:
-            return False
+        for transition in choices.transitions:
+            if not transition.guard or self._passes(transition.guard):
+                self._follow(transition)
+                return True
+        return False
+
+    def _follow(self, transition: Transition) -> None:
         if transition.target_unsure:
             raise self._no_state(UNKNOWN)
         if transition.sets_ref:
             self._check_ref()
         self._happen(Took(transition))
-        source, target = transition.source, transition.destination
-        if transition.leaves:
+        source, target, leaves = transition.source, transition.destination, transition.leaves
+        if leaves:
             self.exit(target)
-        self._run([transition_list(transition)], source, text_of(transition.target))
-        if target != source:
+        if transition.actions:
+            self._run([transition_list(transition)], source, text_of(transition.target))
+        if self.instance.way_back is not None and target != source:
             self.instance = self.instance._replace(way_back=None)
-        if transition.leaves:
+        if leaves:
             self.enter(target, source)
-        return True
 
     def exit(self, target: str | None = None) -> None:
         if state := self.machine.states.get(self.instance.state):
@@ -51,8 +57,7 @@ class Passage:
     def enter(self, target: str, source: str | None) -> None:
         if target not in self.machine.states:
             raise self._no_state(target)
-        visits = self.instance.visits.plus_one(target)
-        self.instance = self.instance._replace(state=target, visits=visits, status="active", let_go=False)
+        self.instance = self.instance.entering(target)
         self._happen(Entered(target))
         self._run(entry_lists(self.machine, self.machine.states[target]), source, target)
 
@@ -74,7 +79,7 @@ class Passage:
         """Gathers the state's entry prompts, and runs nothing."""
         for actions in entry_lists(self.machine, state):
             for action in actions.actions:
-                if isinstance(action, Prompt | ImpliedPrompt):
+                if isinstance(action, _PROMPTS):
                     self._show(action)
 
     def _no_state(self, name: str) -> Refusal:
@@ -105,7 +110,7 @@ class Passage:
         for state, phase, actions in lists:
             has_failed = False
             for action in actions:
-                if isinstance(action, Prompt | ImpliedPrompt):
+                if isinstance(action, _PROMPTS):
                     self._show(action)
                 elif isinstance(action, SetRef) and phase == "transition" and self.instance.ref is None:
                     self.instance = self.instance._replace(ref=self._given_ref())
@@ -123,6 +128,12 @@ class Passage:
                 self._happen(PromptFailed(f"{folder.path}/{file}", source.cause or source.reason))
 
     def _succeeds(self, command: Command, state: str, source: str | None = None, target: str | None = None) -> bool:
+        self._happen(Started(command))
+        failure = self._world.run(Launch(command, self.machine.folder, lambda: self._variables(state, source, target)))
+        self._happen(Ended(command, failure))
+        return failure is None
+
+    def _variables(self, state: str, source: str | None, target: str | None) -> dict[str, str]:
         variables = {
             "SMLLM_SESSION": self._session.key,
             "SMLLM_MACHINE": self.instance.machine,
@@ -134,7 +145,4 @@ class Passage:
             "SMLLM_TO": target,
             **{param_variable(value.name): value.text for value in self._trace.params},
         }
-        known = {name: value for name, value in variables.items() if value is not None}
-        self._happen(Started(command))
-        self._happen(ended := Ended(command, self._world.run(Launch(command, self.machine.folder, known))))
-        return ended.passed
+        return {name: value for name, value in variables.items() if value is not None}

@@ -23,6 +23,9 @@ class Instance(NamedTuple):
     def label(self) -> str:
         return self.id if self.ref is None else self.ref
 
+    def entering(self, state: str) -> "Instance":
+        return Instance(self.id, self.machine, state, self.visits.plus_one(state), "active", self.ref, self.way_back)
+
 
 class Session(NamedTuple):
     key: str | None
@@ -44,4 +47,4 @@ class Session(NamedTuple):
         return next((one for one in self.instances if one.machine == machine and id_or_ref in (one.id, one.ref)), None)
 
     def updated(self, instance: Instance) -> "Session":
-        return Session(self.key, (instance, *(other for other in self.instances if other.id != instance.id)))
+        return Session(self.key, (instance, *[other for other in self.instances if other.id != instance.id]))

@@ -2,7 +2,7 @@
 
 from smllm_core.engine.entering import Entrance, entrance, resumption
 from smllm_core.engine.moments import Arrived, Fired, Jumped, Noted
-from smllm_core.engine.offers import Offer, built_in_offers, event_offer, fallback_from, offers
+from smllm_core.engine.offers import Offer, built_in_offers, declared_offer, fallback_from, offers
 from smllm_core.engine.params import Params, Refusal, Value, checked
 from smllm_core.engine.passage import Passage
 from smllm_core.engine.reply import Response
@@ -69,7 +69,7 @@ class _Step:
         if machine.is_host_event(event) and not self.setup.hosted:
             raise Refusal(f"{event} is an event that only the host fires (offered: {self._offered()})")
         if (state := machine.states.get(source)) and event in state.on:
-            self.trace.params = checked(event_offer(machine, state, state.on[event]), self.params, self.world)
+            self.trace.params = checked(declared_offer(machine, event), self.params, self.world)
             if not passage.take(state.on[event]):
                 raise Refusal(f"no transition of {event} matched in {source}; nothing changed")
             return self._arrival(passage, Arrived("event", source))

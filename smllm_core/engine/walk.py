@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from smllm_core.engine.actions import run_text
@@ -76,13 +76,16 @@ def play(machine: Machine, session: Session, step: Step, world: World | None = N
     params = step.params
     if step.event == "enter" and all(name != "stateMachine" for name, _ in params):
         params = [("stateMachine", machine_id(machine)), *params]
-    reply = fire(alone(machine), session, step.event, params, world)
-    unreal = reply.trace.each(Ended) if isinstance(world, DryRun) else []
-    not_run = [run_text(command) for command, _ in unreal if not command.is_guard]
-    return Turn(with_outcomes(step, unreal), machine.is_host_event(step.event), reply, not_run)
+    reply = fire(machine.derived(alone), session, step.event, params, world)
+    met = with_outcomes(step, reply.trace.moments if isinstance(world, DryRun) else ())
+    not_run = [run_text(one) for one, _ in reply.trace.each(Ended) if not one.is_guard] if met.actions else []
+    return Turn(met, machine.is_host_event(step.event), reply, not_run)
 
 
-def with_outcomes(step: Step, endings: Sequence[Ended]) -> Step:
-    guards = tuple(ended.passed for ended in endings if ended.command.is_guard)
-    actions = tuple(ended.passed for ended in endings if not ended.command.is_guard)
-    return Step(step.event, step.params, guards, actions)
+def with_outcomes(step: Step, moments: Iterable[object]) -> Step:
+    guards: list[bool] = []
+    actions: list[bool] = []
+    for moment in moments:
+        if isinstance(moment, Ended):
+            (guards if moment.command.is_guard else actions).append(moment.passed)
+    return Step(step.event, step.params, tuple(guards), tuple(actions))

@@ -63,12 +63,13 @@ class Launch(NamedTuple):
 
     command: Command
     folder: Folder | None
-    variables: Mapping[str, str]
+    variables: Callable[[], Mapping[str, str]]
+    """Call it while the command is being run. Most dry runs need not."""
 
     def decided_by_params(self) -> bool | None:
         """Whether a guard that only compares a param passes. None for any other command."""
         comparison = self.command.comparison
-        return comparison.passes(self.variables.get(comparison.variable)) if comparison else None
+        return comparison.passes(self.variables().get(comparison.variable)) if comparison else None
 
 
 class World:

@@ -7,7 +7,7 @@ counts as it needs. A property test holds the graph to the real step function.
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from smllm_core.engine.actions import ActionList, entry_lists, exit_lists
+from smllm_core.engine.actions import entry_lists, exit_lists
 from smllm_core.engine.moments import (
     DRY_FAILURE,
     Completed,
@@ -78,6 +78,7 @@ class _Step(NamedTuple):
     always_taken: int = 0
 
 
+_ENTER, _RESUME, _UNMATCHED, _PAUSE, _YIELD = map(Fired, ("enter", "resume", "unmatched", "pause", "yield"))
 _REFUSED = Move((), Point(tuple, None, None))
 
 
@@ -88,6 +89,7 @@ class Explorer:
         self._machine, self._states = machine, machine.states
         self._values = ParamValues(machine)
         self._points: dict[Hashable, Point] = {}
+        self._entrances: dict[Hashable, Move] = {}
         self._commands: dict[tuple[str, str], _CommandLists] = {}
         self._size = 0
         self._longest_chain = longest_paths(machine.always_graph, endless=MOST_ALWAYS)
@@ -97,15 +99,15 @@ class Explorer:
     def start(self) -> Point:
         """Before the first `enter`."""
         if self._size > WORK_LIMIT // 2:  # Or many searches could each leave another part of a huge graph in memory.
-            self._points, self._size = {}, 0
+            self._points, self._entrances, self._size = {}, {}, 0
         return self._shared("start", self._first_steps, None, None, between_steps=True)
 
     # Between steps
 
     def _first_steps(self) -> Iterator[Move]:
         if initial := self._machine.initial:
-            yield self._enter(initial.value, self._entering(None)).after(Fired("enter"))
-        yield from (move.after(Fired("enter")) for move in self._jumps(None, returning=False))
+            yield self._enter(initial.value, self._entering(None)).after(_ENTER)
+        yield from (move.after(_ENTER) for move in self._jumps(None, returning=False))
 
     def _resting(self, state: State, way_back: str | None) -> Point:
         return self._shared(
@@ -115,23 +117,22 @@ class Explorer:
     def _steps_from(self, state: State, way_back: str | None) -> Iterator[Move]:
         name, exits = state.name, self._lists(state, "exit")
         for event, choices in state.on.items():
-            fired = Fired(event)
-            yield from (move.after(fired) for move in self._choose(choices, 0, _Step(way_back, event)))
+            yield from self._choose(choices, 0, _Step(way_back, event), Fired(event))
         if way_back:
-            yield self._run(exits, self._enter(way_back, _Step(None, "resume")), name, way_back).after(Fired("resume"))
+            yield self._run(exits, self._enter(way_back, _Step(None, "resume")), name, way_back).after(_RESUME)
         if fallback := fallback_from(self._machine, name):
             unmatched = self._enter(fallback.name, _Step(name, "unmatched"))
         else:
             unmatched = self._put_aside(name, way_back, "interrupted")
-        yield self._run(exits, unmatched, name, way_back).after(Fired("unmatched"))
-        yield self._run(exits, self._put_aside(name, way_back, "paused"), name, way_back).after(Fired("pause"))
-        yield Move((Fired("yield"),), self._resting(state, way_back))
+        yield self._run(exits, unmatched, name, way_back).after(_UNMATCHED)
+        yield self._run(exits, self._put_aside(name, way_back, "paused"), name, way_back).after(_PAUSE)
+        yield Move((_YIELD,), self._resting(state, way_back))
 
     def _put_aside(self, state: str, way_back: str | None, status: str) -> Move:
         def returns() -> Iterator[Move]:
             if status == "interrupted":
-                yield self._enter(state, _Step(way_back, "resume")).after(Fired("resume"))
-            yield self._enter(state, self._entering(None, way_back, returning=True)).after(Fired("enter"))
+                yield self._enter(state, _Step(way_back, "resume")).after(_RESUME)
+            yield self._enter(state, self._entering(None, way_back, returning=True)).after(_ENTER)
             yield from self._reopenings(way_back)
 
         return Move((), self._shared((status, state, way_back), returns, state, way_back, between_steps=True))
@@ -140,11 +141,11 @@ class Explorer:
         """All states share the jumps, which would else be states times entry points."""
         fallback = self._machine.fallback
         if way_back and fallback and fallback.entry_point:
-            yield self._jump(fallback.name, way_back, returning=True).after(Fired("enter"))
+            yield self._jump(fallback.name, way_back, returning=True).after(_ENTER)
         if self._machine.entry_points:
             keeps = fallback.name if way_back and fallback else None
             jumps = self._shared(("jumps", keeps), lambda: self._jumps(keeps, returning=True), None, None)
-            yield Move((Fired("enter"),), jumps)
+            yield Move((_ENTER,), jumps)
 
     def _jumps(self, but: str | None, returning: bool) -> Iterator[Move]:
         return (self._jump(name, None, returning) for name in self._machine.entry_points if name != but)
@@ -158,30 +159,34 @@ class Explorer:
 
     # Inside a step
 
-    def _choose(self, choices: Choices, index: int, step: _Step) -> Iterator[Move]:
-        """The results of the guard at this index."""
+    def _choose(self, choices: Choices, index: int, step: _Step, *before: Course) -> Iterator[Move]:
+        """The results of the guard at this index. Each starts with the moments `before`."""
         if index == len(choices.transitions):
             if choices.event is None:
-                yield self._end(self._states[choices.source], step)
+                yield self._end(self._states[choices.source], step).after(*before)
             return
         transition = choices.transitions[index]
         match guard := transition.guard:
             case None:
-                yield self._take(transition, step)
-            case Command(comparison=comparison) if comparison:
-                for gave, known, value in self._readings(comparison.variable, step):
-                    if comparison.passes(value):
-                        yield self._take(transition, known).after(*gave, Started(guard), Ended(guard))
+                yield self._take(transition, step, *before)
+            case Command() if guard.comparison:
+                for gave, known, value in self._readings(guard.comparison.variable, step):
+                    if guard.comparison.passes(value):
+                        yield self._take(transition, known, *before, *gave, Started(guard), Ended(guard))
                     else:
-                        yield self._skip(choices, index, known).after(*gave, Started(guard), Ended(guard, DRY_FAILURE))
+                        yield self._skip(
+                            choices, index, known, *before, *gave, Started(guard), Ended(guard, DRY_FAILURE)
+                        )
             case Command():
-                yield self._take(transition, step).after(Started(guard), Ended(guard))
-                yield self._skip(choices, index, step).after(Started(guard), Ended(guard, DRY_FAILURE))
+                started = Started(guard)
+                yield self._take(transition, step, *before, started, Ended(guard))
+                yield self._skip(choices, index, step, *before, started, Ended(guard, DRY_FAILURE))
             case Visits(state=state, at_least=at_least) if state and at_least:
-                yield self._take(transition, step)._replace(test=CountTest(state.value, at_least.value, True))
-                yield self._skip(choices, index, step)._replace(test=CountTest(state.value, at_least.value, False))
+                passed, failed = (CountTest(state.value, at_least.value, passes) for passes in (True, False))
+                yield self._take(transition, step, *before)._replace(test=passed)
+                yield self._skip(choices, index, step, *before)._replace(test=failed)
             case _:
-                yield self._skip(choices, index, step)
+                yield self._skip(choices, index, step, *before)
 
     def _readings(self, variable: str, step: _Step) -> Iterator[tuple[tuple[Gave, ...], _Step, str | None]]:
         """What the variable can hold. A param gets its value when the first guard looks at it."""
@@ -192,36 +197,42 @@ class Explorer:
         for gave in self._values.of(step.event, variable, step.returning):
             yield (gave,), step._replace(variables=(*step.variables, (variable, gave.value))), gave.value
 
-    def _skip(self, choices: Choices, index: int, step: _Step) -> Move:
+    def _skip(self, choices: Choices, index: int, step: _Step, *before: Course | Gave) -> Move:
         following = choices.transitions[index + 1 : index + 2]
         if following and not following[0].guard:
-            return self._take(following[0], step)
-        return Move((), self._point(lambda: self._choose(choices, index + 1, step), choices.source, step.way_back))
+            return self._take(following[0], step, *before)
+        return Move(before, self._point(lambda: self._choose(choices, index + 1, step), choices.source, step.way_back))
 
-    def _take(self, transition: Transition, step: _Step) -> Move:
+    def _take(self, transition: Transition, step: _Step, *before: Course | Gave) -> Move:
         if transition.target_unsure:
-            return _REFUSED
+            return _REFUSED.after(*before)
         source = self._states[transition.source]
         if step.way_back and transition.destination != source.name:
             step = step._replace(way_back=None)
         if transition.event is None:
             step = step._replace(always_taken=step.always_taken + 1)
-        own = [action for action in transition.actions if isinstance(action, Command)]
-        onward = self._enter(transition.destination, step) if transition.leaves else self._settle(source, step)
-        if own:
+        leaves = transition.leaves
+        onward = self._enter(transition.destination, step) if leaves else self._settle(source, step)
+        if transition.actions and (own := _commands_of(transition.actions)):
             onward = self._run([own], onward, source.name, step.way_back)
-        if transition.leaves:
-            onward = self._run(self._lists(source, "exit"), onward, source.name, step.way_back)
-        return onward.after(Took(transition))
+        if leaves and (exits := self._lists(source, "exit")):
+            onward = self._run(exits, onward, source.name, step.way_back)
+        return onward.after(*before, Took(transition))
 
     def _enter(self, name: str, step: _Step) -> Move:
         if not (state := self._states.get(name)):
             return _REFUSED
+        key = name, step if state.always else step.way_back  # Only an `always` looks at the rest of the step.
+        if key not in self._entrances:
+            self._entrances[key] = self._entrance(state, step)
+        return self._entrances[key]
+
+    def _entrance(self, state: State, step: _Step) -> Move:
         onward = self._settle(state, step)
         if lists := self._lists(state, "entry"):
-            running = self._run(lists, onward, name, step.way_back)
+            running = self._run(lists, onward, state.name, step.way_back)
             onward = Move((), self._points.setdefault(("entry", state, onward), running.to))
-        return Move((Entered(name), *onward.moments), onward.to, name)
+        return Move((Entered(state.name), *onward.moments), onward.to, state.name)
 
     def _settle(self, state: State, step: _Step) -> Move:
         if not (state.transient and (always := state.always)):
@@ -259,7 +270,7 @@ class Explorer:
     def _lists(self, state: State, phase: str) -> _CommandLists:
         if (key := (state.name, phase)) not in self._commands:
             lists = (entry_lists if phase == "entry" else exit_lists)(self._machine, state)
-            self._commands[key] = [commands for commands in map(_commands_of, lists) if commands]
+            self._commands[key] = [commands for each in lists if (commands := _commands_of(each.actions))]
         return self._commands[key]
 
     def _shared(
@@ -281,5 +292,5 @@ class Explorer:
         return Point(find, state, way_back, between_steps)
 
 
-def _commands_of(actions: ActionList) -> list[Command]:
-    return [action for action in actions.actions if isinstance(action, Command)]
+def _commands_of(actions: Iterable[object]) -> list[Command]:
+    return [action for action in actions if isinstance(action, Command)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from smllm_core.engine.moments import Course, Ended, Entered, Fired, Jumped, Took
+from smllm_core.engine.moments import Course, Entered, Fired, Jumped, Took
 from smllm_core.engine.offers import declared_offer
 from smllm_core.engine.script import Step
 from smllm_core.engine.walk import Turn, walk, with_outcomes
@@ -87,7 +87,7 @@ class _Planner:
             assert isinstance(fired, Fired)
             given = self._given(moments)
             params = self._of_enter(moments, given, index == 0) if fired.event == "enter" else self._of(fired, given)
-            yield with_outcomes(Step(fired.event, tuple(params.items())), [m for m in moments if isinstance(m, Ended)])
+            yield with_outcomes(Step(fired.event, tuple(params.items())), moments)
             for moment in moments:
                 if isinstance(moment, Entered):
                     self._state = moment.state

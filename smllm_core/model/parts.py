@@ -91,6 +91,7 @@ class UnknownPart:
 
 Action = Prompt | Command | SetRef | UnknownPart
 Guard = Command | Visits | UnknownPart
+_MAY_BE_PROMPTS = {Prompt, UnknownPart}
 
 
 class Transition:
@@ -195,8 +196,7 @@ class State:
     @property
     def implies_prompt(self) -> bool:
         """Whether its own `entry` surely has no prompt, so that `enter-<STATE>.md` stands in."""
-        has_prompt = any(isinstance(action, Prompt | UnknownPart) for action in self.entry)
-        return not has_prompt and not self.at.unsure("entry")
+        return _MAY_BE_PROMPTS.isdisjoint(map(type, self.entry)) and not self.at.unsure("entry")
 
     @property
     def may_be_way_in(self) -> bool:

@@ -52,7 +52,7 @@ class RealRun(World):
         return subprocess.Popen(
             _arguments(command),
             cwd=launch.folder.path / command.cwd.value if launch.folder and command.cwd else self._folder,
-            env={**_inherited(), **launch.variables},
+            env={**_inherited(), **launch.variables()},
             bufsize=0,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
