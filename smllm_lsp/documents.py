@@ -1,7 +1,7 @@
 """A text that the editor has open."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from lsprotocol import types as lsp
@@ -17,8 +17,13 @@ _LOOKS_LIKE_A_MACHINE = re.compile(r"""\b(?:smllm|initial|states)["']?[ \t]*:"""
 
 def path_of(uri: str) -> Path:
     """One path for all spellings of a URI. It is relative for a document that has no place on disk."""
-    path = Path(to_fs_path(re.sub(r"(?i)^file://localhost/", "file:///", uri)) or uri)
+    path = _as_written(uri)
     return absolute(path) if path.is_absolute() else path
+
+
+@lru_cache(maxsize=64)
+def _as_written(uri: str) -> Path:
+    return Path(to_fs_path(re.sub(r"(?i)^file://localhost/", "file:///", uri)) or uri)
 
 
 class Buffer:

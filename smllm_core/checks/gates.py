@@ -9,6 +9,7 @@ from smllm_core.checks.matching import CommandTexts
 from smllm_core.engine.moments import DRY_FAILURE, Ended, Entered, Fired, Jumped, Started
 from smllm_core.explore.budget import WORK_LIMIT, Budget
 from smllm_core.explore.gates import Gate, Moments
+from smllm_core.explore.memory import memory
 from smllm_core.explore.prover import Undecided, may_happen, way_round
 from smllm_core.explore.story import told
 from smllm_core.explore.ways import Way
@@ -66,6 +67,19 @@ def _moments(machine: Machine, place: Place[Any]) -> Iterator[object]:
 
 
 def prove(machine: Machine, at: Place[Any], all_gates: Budget) -> GateResult:
+    """A proof that still stands is not made again. Its work counts as before, so the limits are met as before."""
+    proofs, left = machine.derived(memory), all_gates.left
+    claim = tuple((place.path, place.value) for place in at.walk() if isinstance(place.value, str | int))
+    if claim in proofs and proofs[claim] < left:
+        all_gates.left -= proofs[claim]
+        return GateResult(at, "holds")
+    result = _search(machine, at, all_gates)
+    if result.verdict == "holds" and not result.finding:
+        proofs[claim] = left - all_gates.left
+    return result
+
+
+def _search(machine: Machine, at: Place[Any], all_gates: Budget) -> GateResult:
     name = f"gate {quoted(at.name)}" + (f" (without {listed(trusted(at))})" if trusted(at) else "")
     found: Way | Undecided | None = Undecided("limit")
     if all_gates.left > 0:

@@ -49,14 +49,13 @@ def moments_by_mark(machine: Machine) -> dict[Mark, list[object]]:
 class Facts:
     """It takes every count to be possible, so a fact that rests on visit counts is missed, and none is wrong.
 
-    When the work runs out, `known` is false and there are no facts. With `only`, the runs are followed no further
-    than to that state, and the other marks' facts are not to be asked for.
+    When the work runs out, `known` is false and there are no facts.
     """
 
-    def __init__(
-        self, machine: Machine, budget: Budget | None = None, without: Moments = frozenset(), only: str = ""
-    ) -> None:
-        self._machine, self._only = machine, only
+    _goal: str | None = None
+
+    def __init__(self, machine: Machine, budget: Budget | None = None, without: Moments = frozenset()) -> None:
+        self._machine = machine
         by_mark = machine.derived(moments_by_mark)
         self._marks = {moment: mark for mark, moments in by_mark.items() for moment in moments}
         self._with_bits = [mark for mark in by_mark if mark.kind != "state"]
@@ -82,7 +81,7 @@ class Facts:
                 for mark in filter(None, map(self._marks.get, move.moments)):
                     self._before[mark] = self._before.get(mark, passed) & passed
                     passed |= self._bits.get(mark, 0)
-                if move.enters == self._only:
+                if move.enters and move.enters == self._goal:
                     continue
                 if (old := shared.get(move.to)) is None or old & passed != old:
                     shared[move.to] = passed if old is None else old & passed
@@ -135,6 +134,19 @@ class Facts:
 
     def _marks_in(self, bits: int) -> Iterator[Mark]:
         return (mark for mark, bit in zip(self._with_bits, reversed(f"{bits:b}"), strict=False) if bit == "1")
+
+
+class _FactsUpTo(Facts):
+    """It follows the runs no further than to one state, so only that state's facts are right."""
+
+    def __init__(self, machine: Machine, goal: str, budget: Budget) -> None:
+        self._goal = goal
+        super().__init__(machine, budget)
+
+
+def needs_of_state(machine: Machine, state: str, budget: Budget) -> list[Mark]:
+    """As `Facts.telling`, with less work."""
+    return _FactsUpTo(machine, state, budget).telling(Mark("state", state))
 
 
 def _decisions(machine: Machine) -> set[str]:

@@ -1,6 +1,7 @@
 """The simulator's view of a state or an event, short enough for a hover."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from smllm_core.engine.actions import entry_lists, guard_text, run_text
 from smllm_core.engine.offers import Offer, declared_offer, ref_param
@@ -9,7 +10,8 @@ from smllm_core.engine.script import Step
 from smllm_core.engine.text import param_line
 from smllm_core.explore.budget import Budget
 from smllm_core.explore.counts import count_guards
-from smllm_core.explore.facts import Facts, Mark
+from smllm_core.explore.facts import Mark, needs_of_state
+from smllm_core.explore.memory import memory
 from smllm_core.explore.search import NoWay, find_way
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, State, Transition
@@ -31,8 +33,10 @@ def describe_state(out: Markup, machine: Machine, state: State) -> None:
     block = _shortened(state_block(machine, state))
     if not state.transient or "<instructions>" in block:
         out.block(block)
-    out.paragraph(out.bold("Shortest way in:"), _way_in(out, machine, state))
-    _describe_facts(out, machine, state)
+    way, needs = _approach(machine, state)
+    out.paragraph(out.bold("Shortest way in:"), _way_in(out, way))
+    if done := [f"{'passed' if need.kind == 'passes' else 'fired'} {out.code(need.name)}" for need in needs]:
+        out.paragraph(out.bold("Every way here has"), ", ".join(done))
     _describe_returns(out, machine, state)
     if ways := [_way_out(out, machine, state, choices) for choices in state.on.values()]:
         out.paragraph(out.bold("Ways out:"))
@@ -41,12 +45,15 @@ def describe_state(out: Markup, machine: Machine, state: State) -> None:
         describe_choices(out, machine, state, state.always)
 
 
-def _describe_facts(out: Markup, machine: Machine, state: State) -> None:
-    if machine.has_unread_parts:  # They may hold another way.
-        return
-    needs = Facts(machine, Budget(_FACTS_LIMIT), only=state.name).telling(Mark("state", state.name))
-    if done := [f"{'passed' if need.kind == 'passes' else 'fired'} {out.code(need.name)}" for need in needs]:
-        out.paragraph(out.bold("Every way here has"), ", ".join(done))
+def _approach(machine: Machine, state: State) -> tuple[list[Step] | NoWay, list[Mark]]:
+    """A shortest way to the state, and what every way there has done."""
+    known, key = machine.derived(memory), Mark("state", state.name)
+    if key not in known:
+        way, needs = find_way(machine, state.name, _SEARCH_LIMIT), []
+        if not machine.has_unread_parts:  # They may hold another way.
+            needs = needs_of_state(machine, state.name, Budget(_FACTS_LIMIT))
+        known[key] = way if isinstance(way, NoWay) else way.steps, needs
+    return cast(tuple[list[Step] | NoWay, list[Mark]], known[key])
 
 
 def _describe_returns(out: Markup, machine: Machine, state: State) -> None:
@@ -117,18 +124,16 @@ def _shortened(block: str) -> list[str]:
     return [*head, *first_lines(lines[events:-2], _EVENT_LINES), *lines[events:][-2:]]
 
 
-def _way_in(out: Markup, machine: Machine, state: State) -> str:
-    way = find_way(machine, state.name, _SEARCH_LIMIT)
+def _way_in(out: Markup, way: list[Step] | NoWay) -> str:
     if isinstance(way, NoWay):
         return (
             "too far to find here; try " + out.code("smllm simulate --to")
             if way.kind == "limit"
             else out.text(way.reason)
         )
-    steps = [_step(out, step) for step in way.steps]
-    if len(steps) > _MOST_STEPS:
-        steps[3:-3] = [f"{len(steps) - 6} more steps"]
-    return " → ".join(steps)
+    if len(way) <= _MOST_STEPS:
+        return " → ".join(_step(out, step) for step in way)
+    return f"{_way_in(out, way[:3])} → {len(way) - 6} more steps → {_way_in(out, way[-3:])}"
 
 
 def _step(out: Markup, step: Step) -> str:

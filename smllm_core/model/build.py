@@ -26,6 +26,8 @@ from smllm_core.model.parts import (
 from smllm_core.model.words import BUILT_IN_EVENTS, is_name
 from smllm_core.shape.place import Place
 
+_Keys = dict[str, Place[Any]]
+
 
 def build_machine(at: Place[Any], folder: Folder | None) -> Machine:
     ref = ("meta", "instance", "ref")
@@ -65,44 +67,48 @@ def _param(at: Place[Any], required: bool) -> Param:
 def _shared(at: Place[Any], index: int) -> SharedActions:
     states = [state for state in at.under("states") if state.value is not None]
     shared = SharedActions(at, index, states, before=_value(at, "position") == "before")
-    shared.entry, shared.exit = _actions(shared, "entry", "entry"), _actions(shared, "exit", "exit")
+    shared.entry, shared.exit = _actions(at.get("entry"), shared, "entry"), _actions(at.get("exit"), shared, "exit")
     return shared
 
 
 def _state(at: Place[Any]) -> State:
-    meta = at.get("meta")
+    keys = _readable(at)
+    meta = keys.get("meta")
     state = State(
         at.name,
         at,
-        at.get("description"),
-        final=_value(at, "type") == "final",
+        keys.get("description"),
+        final="type" in keys and keys["type"].value == "final",
         entry_point=meta is not None and _value(meta, "entryPoint", default=False),
         fallback=meta is not None and _value(meta, "fallback", default=False),
     )
-    state.entry, state.exit = _actions(state, "entry", "entry"), _actions(state, "exit", "exit")
-    if on := at.get("on"):
-        events = (name for name in on.value if is_name(name) and name not in BUILT_IN_EVENTS)
-        state.on = {name: _choices(on.value[name], state, name) for name in events}
-    if always := at.get("always"):
+    state.entry, state.exit = _actions(keys.get("entry"), state, "entry"), _actions(keys.get("exit"), state, "exit")
+    for event, choices in keys["on"].value.items() if "on" in keys else ():
+        if is_name(event) and event not in BUILT_IN_EVENTS:
+            state.on[event] = _choices(choices, state, event)
+    if always := keys.get("always"):
         state.always = _choices(always, state, None)
-    if invoke := at.get("invoke"):
+    if invoke := keys.get("invoke"):
         state.invoke = [Invoke(item, item.get("src"), item.get("input")) for item in invoke.children()]
-    for event in meta.under("paramDescriptions") if meta else ():
-        state.param_descriptions[event.name] = {text.name: text for text in event.children() if text.value is not None}
+    for described in meta.under("paramDescriptions") if meta else ():
+        state.param_descriptions[described.name] = _readable(described)
     return state
 
 
 def _choices(at: Place[Any], state: State, event: str | None) -> Choices:
-    transitions = [_transition(item, state, event, index) for index, item in enumerate(at.children())]
+    transitions: list[Transition] = []
+    for item in at.children():
+        transitions.append(_transition(item, state, event, len(transitions)))
     return Choices(at, state.name, event, transitions)
 
 
 def _transition(at: Place[Any], state: State, event: str | None, index: int) -> Transition:
     transition = Transition(at, state.name, event, index)
     if type(at.value) is dict:
-        transition.target, transition.description = at.get("target"), at.get("description")
-        transition.reenter = _value(at, "reenter", default=False)
-        transition.actions = _actions(transition, "actions", "transition")
+        keys = _readable(at)
+        transition.target, transition.description = keys.get("target"), keys.get("description")
+        transition.reenter = "reenter" in keys and keys["reenter"].value
+        transition.actions = _actions(keys.get("actions"), transition, "transition")
         if guard := at.value.get("guard"):
             transition.guard = _guard(guard, transition)
     elif at.value is not None:
@@ -111,36 +117,54 @@ def _transition(at: Place[Any], state: State, event: str | None, index: int) -> 
 
 
 def _guard(at: Place[Any], owner: Transition) -> Guard:
-    match _value(at, "type"):
+    kind, params = _typed(at)
+    match kind:
         case "command":
-            return _command(at, owner, "guard")
+            return _command(at, params, owner, "guard")
         case "visits":
-            return Visits(at, at.get("params", "state"), at.get("params", "atLeast"))
+            return Visits(at, params.get("state"), params.get("atLeast"))
     return UnknownPart(at)
 
 
-def _actions(owner: Owner, key: str, phase: Phase) -> list[Action]:
-    actions = owner.at.get(key)
-    return [_action(at, owner, phase) for at in actions.children()] if actions else []
+def _actions(actions: Place[Any] | None, owner: Owner, phase: Phase) -> list[Action]:
+    return [_action(at, owner, phase) for at in actions.value] if actions else []
 
 
 def _action(at: Place[Any], owner: Owner, phase: Phase) -> Action:
-    match _value(at, "type", default=at.value):
+    kind, params = _typed(at)
+    match kind:
         case "prompt":
-            return Prompt(at, at.get("params", "text"), at.get("params", "file"))
+            return Prompt(at, params.get("text"), params.get("file"))
         case "command":
-            return _command(at, owner, phase)
+            return _command(at, params, owner, phase)
         case "setRef":
             return SetRef(at)
     return UnknownPart(at)
 
 
-def _command(at: Place[Any], owner: Owner, phase: Phase) -> Command:
-    run = at.get("params", "run")
+def _typed(at: Place[Any]) -> tuple[object, _Keys]:
+    """The type of an action or a guard, and its params."""
+    keys = _readable(at)
+    if "type" not in keys:
+        return at.value, {}
+    return keys["type"].value, _readable(keys["params"]) if "params" in keys else {}
+
+
+def _command(at: Place[Any], params: _Keys, owner: Owner, phase: Phase) -> Command:
+    run = params.get("run")
     script = run if run and isinstance(run.value, str) else None
     whole = run and not script and not run.unsure() and all(item.value is not None for item in run.value)
-    arguments = run if whole else None
-    return Command(at, owner, phase, script, arguments, at.get("params", "timeoutSecs"), at.get("params", "cwd"))
+    return Command(at, owner, phase, script, run if whole else None, params.get("timeoutSecs"), params.get("cwd"))
+
+
+def _readable(at: Place[Any]) -> _Keys:
+    """What `at.get` would give for each key, at less cost."""
+    if type(keys := at.value) is not dict:
+        return {}
+    for place in keys.values():
+        if place.value is None:
+            return {key: place for key, place in keys.items() if place.value is not None}
+    return keys
 
 
 def _value(at: Place[Any], *keys: str, default: Any = None) -> Any:

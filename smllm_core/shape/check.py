@@ -70,25 +70,24 @@ def _list(place: Place[Any], shape: ListOf, findings: Findings) -> bool:
     node = place.node
     if type(node) is Sequence:
         numbered, alias = not shape.lone or len(node.items) > 1, place.alias
-        items: list[Place[Any]] = [
-            Place(place.document, item, place, index if numbered else None, None, alias)
-            for index, item in enumerate(node.items)
-        ]
+        place.value = []
+        for index, item in enumerate(node.items):
+            child: Place[Any] = Place(place.document, item, place, index if numbered else None, None, alias)
+            place.value.append(_check(child, shape.item, findings))
     elif shape.lone:
-        items = [Place(place.document, place.written, place, None, place.key, place.through)]
-    else:
-        return False
-    place.value = [_check(item, shape.item, findings) for item in items]
-    return True
+        child = Place(place.document, place.written, place, None, place.key, place.through)
+        place.value = [_check(child, shape.item, findings)]
+    return place.value is not None
 
 
 def _map(place: Place[Any], shape: MapOf, findings: Findings) -> bool:
     if type(place.node) is not Mapping:
         return False
-    place.value = {}
+    place.value, alias = {}, place.alias
     for name, entry in place.node.entries.items():
         if not (shape.skips_nulls and _is_null(entry.value)):
-            place.value[name] = _check(_child(place, name, entry), shape.value, findings)
+            child: Place[Any] = Place(place.document, entry.value, place, name, entry.key, alias or entry.merged_by)
+            place.value[name] = _check(child, shape.value, findings)
     return True
 
 
@@ -99,8 +98,8 @@ def _record(place: Place[Any], shape: Record, findings: Findings) -> bool:
     present = place.value = {}
     unknown, earlier = [], len(findings)
     alias = place.alias
-    for name, (label, value, merged_by) in node.entries.items():
-        child: Place[Any] = Place(place.document, value, place, name, label, alias or merged_by)
+    for name, entry in node.entries.items():
+        child: Place[Any] = Place(place.document, entry.value, place, name, entry.key, alias or entry.merged_by)
         if (key := shape.keys.get(name)) is None:
             unknown.append(child)
         elif type(inner := child.node) is not Scalar:
@@ -127,7 +126,7 @@ def _record(place: Place[Any], shape: Record, findings: Findings) -> bool:
 
 def _typed(place: Place[Any], shape: Typed, findings: Findings) -> bool:
     node = place.node
-    if (word := _string(node)) is not None:
+    if type(node) is Scalar and type(word := node.value) is str:
         if word in shape.bare:
             place.value = word
         else:
@@ -138,8 +137,8 @@ def _typed(place: Place[Any], shape: Typed, findings: Findings) -> bool:
     kind = _string(_resolved(node.entries["type"].value)) if "type" in node.entries else None
     place.shape = shape.record(kind)
     _record(place, place.shape, findings)
-    variant = shape.variants.get(kind or "")
-    if variant and "params" not in place.value and not shape.params_required and not node.partial:
+    variant = None if "params" in place.value else shape.variants.get(kind or "")
+    if variant and not shape.params_required and not node.partial:
         # Absent params count as an empty map.
         entry = node.entries.get("params")
         params: Place[Any] = Place(place.document, Mapping(node.end, node.end, flow=True), place, "params")
@@ -150,10 +149,12 @@ def _typed(place: Place[Any], shape: Typed, findings: Findings) -> bool:
 
 
 def _text_or(place: Place[Any], shape: TextOr, findings: Findings) -> bool:
-    chosen = shape.other if _string(place.node) is None else shape.text
-    place.shape = chosen
+    if (text := _string(place.node)) is not None:
+        place.shape, place.value = shape.text, text
+        return True
+    place.shape = shape.other
     inner = [] if shape.rule else findings
-    fits = _READERS[type(chosen)](place, chosen, inner)
+    fits = _READERS[type(shape.other)](place, shape.other, inner)
     if not fits:
         place.shape = shape
     elif shape.rule and inner:
