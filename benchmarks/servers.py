@@ -16,7 +16,12 @@ _WARM_UP, _ROUNDS = 5, 15
 _PAUSE = 0.02  # seconds, so that what one server does after its answer is not on the other's clock
 _LINES = (60, 600, 6000)
 _EDITS = {"valid": Typist.valid_edit, "misspelt key": Typist.misspelt_key, "unclosed brace": Typist.unclosed_brace}
-_REQUESTS = {"Hover": Typist.hover, "Completion": Typist.completion}
+_REQUESTS = {
+    "Hover straight after an edit of a prompt": Typist.hover,
+    "Hover straight after an edit of a guard": Typist.hover_after_guard_edit,
+    "Completion straight after an edit": Typist.completion,
+}
+_VALID_EDITS = {"a prompt": Typist.valid_edit, "a guard": Typist.guard_edit}
 
 
 def edits(folder: Path) -> Iterator[AgainstPeer]:
@@ -28,23 +33,25 @@ def edits(folder: Path) -> Iterator[AgainstPeer]:
                 work = f"Edit to diagnostics, {lines:,} lines, {name}"
                 yield AgainstPeer(work, our_times[move], _PEER, their_times[move])
             for name, move in _REQUESTS.items() if lines > min(_LINES) else ():
-                work = f"{name} straight after an edit, {lines:,} lines"
+                work = f"{name}, {lines:,} lines"
                 yield AgainstPeer(work, our_times[move], _PEER, their_times[move])
             work = f"Server memory after those edits, {lines:,} lines"
             yield AgainstPeer(work, ours.resident_mebibytes(), _PEER, theirs.resident_mebibytes(), "MiB")
-    yield _edit_with_checks(folder)
+    yield from _edits_with_checks(folder)
 
 
-def _edit_with_checks(folder: Path) -> AgainstPeer:
+def _edits_with_checks(folder: Path) -> Iterator[AgainstPeer]:
     """Only a valid edit runs the checks."""
     [path] = write_machines(folder, 1, 600)
     checks = write_checks(path, gates=10, scenarios=20)
     with Client(tools.SMLLM_LSP, path) as ours, Client(tools.YAML_LANGUAGE_SERVER, path) as theirs:
         ours.open(checks)
-        times = _medians([Typist(client, path.read_text()) for client in (ours, theirs)], [Typist.valid_edit])
+        typists = [Typist(client, path.read_text()) for client in (ours, theirs)]
+        our_times, their_times = _medians(typists, list(_VALID_EDITS.values()))
         tools.require(ours.verdicts() == ["holds"] * 10 + ["passed"] * 20, "each check has passed")
-    our_time, their_time = (own[Typist.valid_edit] for own in times)
-    return AgainstPeer("Edit to diagnostics, 600 lines, 10 gates and 20 scenarios", our_time, _PEER, their_time)
+    for name, move in _VALID_EDITS.items():
+        work = f"Edit of {name} to diagnostics, 600 lines, 10 gates and 20 scenarios"
+        yield AgainstPeer(work, our_times[move], _PEER, their_times[move])
 
 
 def among_neighbours(folder: Path) -> Iterator[AgainstBase]:

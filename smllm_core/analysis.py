@@ -43,40 +43,72 @@ class Analysis(NamedTuple):
     @property
     def ok(self) -> bool:
         """Whether the runtime would load the machine."""
-        return all(finding.level != "error" for finding in self.findings)
+        return _has_no_error(self.findings)
 
 
-def analyse(source: Source, files: Files | None, earlier: Document | None = None) -> Analysis:
+class Draft(NamedTuple):
+    """A machine before its rules have run, with the errors of its syntax and its shape."""
+
+    document: Document
+    errors: list[Finding]
+    machine: Machine | None = None
+
+
+def analyse(source: Source, files: Files | None) -> Analysis:
     """Without `files`, the text has no place on disk, and the files that it names go unchecked."""
-    analysis = _analyse(parse(source, earlier), files)
-    document, findings, machine, _ = analysis
-    if not machine:
-        return analysis
-    if not machine.is_well_formed and _may_have_lost_a_heading(machine):
-        from smllm_core.rules.lost_heading import as_one_mistake
-
-        findings = as_one_mistake(source, findings, lambda mended: _analyse(parse(mended), files).findings)
-    if document.problems:  # No edit is safe in a file whose structure is a guess.
-        findings = list(map(with_suggestions_only, findings))
-    findings, silence = silenced(document, findings, files, sure=machine.is_well_formed, loads=analysis.ok)
-    return Analysis(document, findings, machine, silence)
+    return judge(draft(source, files), files)
 
 
-def _analyse(document: Document, files: Files | None) -> Analysis:
-    """With every finding."""
-    source, findings = document.source, syntax_errors(document, MALFORMED_MACHINE)
+def analyse_file(path: Path, files: Files) -> Analysis:
+    source = files.read(path)
+    return judge(unreadable(absolute(path), source) if isinstance(source, Unreadable) else draft(source, files), files)
+
+
+def draft(source: Source, files: Files | None, earlier: Document | None = None) -> Draft:
+    document = parse(source, earlier)
+    errors = syntax_errors(document, MALFORMED_MACHINE)
     root, shape_errors = check_shape(document, MACHINE)
     if root is None:
         message = "the file is empty; a machine needs `id`, `initial`, `meta` and `states`"
-        empty = Finding.of("error", MALFORMED_MACHINE, message, Location(source))
-        return Analysis(document, findings or [empty])
+        return Draft(document, errors or [Finding.of("error", MALFORMED_MACHINE, message, Location(source))])
     machine = build_machine(root, Folder(files, source.path.parent) if files else None)
-    machine.is_well_formed = not findings and not shape_errors
-    findings += [*shape_errors, *check_meaning(machine)]
-    findings += check_lints(machine, Analysis(document, findings).ok)
-    if PROJECT_CONFIG.parent.name in source.path.parts:
+    machine.is_well_formed = not errors and not shape_errors
+    return Draft(document, errors + shape_errors, machine)
+
+
+def unreadable(path: Path, why: Unreadable) -> Draft:
+    source = Source(path, "")
+    message = f"the file {quoted(path.name)} {why.reason}"
+    return Draft(Document(source), [Finding.of("error", UNREADABLE_MACHINE, message, Location(source))])
+
+
+def judge(drafted: Draft, files: Files | None) -> Analysis:
+    document, machine, findings = drafted.document, drafted.machine, _all_findings(drafted)
+    if not machine:
+        return Analysis(document, findings)
+    loads = _has_no_error(findings)
+    if not machine.is_well_formed and _may_have_lost_a_heading(machine):
+        from smllm_core.rules.lost_heading import as_one_mistake
+
+        findings = as_one_mistake(document.source, findings, lambda mended: _all_findings(draft(mended, files)))
+    if document.problems:  # No edit is safe in a file whose structure is a guess.
+        findings = list(map(with_suggestions_only, findings))
+    findings, silence = silenced(document, findings, files, sure=machine.is_well_formed, loads=loads)
+    return Analysis(document, findings, machine, silence)
+
+
+def _all_findings(drafted: Draft) -> list[Finding]:
+    if not (machine := drafted.machine):
+        return drafted.errors
+    findings = [*drafted.errors, *check_meaning(machine)]
+    findings += check_lints(machine, loads=_has_no_error(findings))
+    if PROJECT_CONFIG.parent.name in machine.source.path.parts:
         findings += listing.check_listed(machine)
-    return Analysis(document, findings, machine)
+    return findings
+
+
+def _has_no_error(findings: list[Finding]) -> bool:
+    return all(finding.level != "error" for finding in findings)
 
 
 def _may_have_lost_a_heading(machine: Machine) -> bool:
@@ -94,17 +126,6 @@ def silenced(
         findings = [*findings, *unused.unused_ignores(source, ignores, findings, sure and bool(files), unrun)]
     silence = Silence(settings_for(source.path.parent, files).ignored if files else frozenset(), ignores)
     return ordered(silence.spare(findings)), silence
-
-
-def analyse_file(path: Path, files: Files, earlier: Document | None = None) -> Analysis:
-    source = files.read(path)
-    return unreadable(absolute(path), source) if isinstance(source, Unreadable) else analyse(source, files, earlier)
-
-
-def unreadable(path: Path, why: Unreadable) -> Analysis:
-    source = Source(path, "")
-    message = f"the file {quoted(path.name)} {why.reason}"
-    return Analysis(Document(source), [Finding.of("error", UNREADABLE_MACHINE, message, Location(source))])
 
 
 def with_suggestions_only(finding: Finding) -> Finding:

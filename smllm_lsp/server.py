@@ -55,7 +55,8 @@ class Server:
                 case {"method": lsp.EXIT}:
                     break
                 case {"method": str(method), "id": int() | str() as request}:
-                    self._catch_up()
+                    if method != lsp.TEXT_DOCUMENT_HOVER:
+                        self._catch_up()
                     if refusal := self._refusal(method, request):
                         self._connection.refuse(request, refusal)
                     else:

@@ -14,7 +14,7 @@ from smllm_core.explore.budget import Budget, OutOfWork
 from smllm_core.explore.story import label_of, replay
 from smllm_core.findings import Finding, Related
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Command, text_of
+from smllm_core.model.parts import Command, Text, text_of
 from smllm_core.shape.place import Place
 from smllm_core.wording import listed, quoted
 
@@ -80,7 +80,8 @@ class _Failing:
 
 def _failures(machine: Machine, step: Place[Any], turn: Turn, failing: _Failing) -> Iterator[tuple[str, str]]:
     """Each key whose claim is false, with what was expected and what happened."""
-    reply, refused = turn.reply, step.get("refused")
+    reply, claims = turn.reply, step.value
+    refused = claims.get("refused")
     expects_refusal = refused is not None and refused.value is not False
     if reply.error and not expects_refusal:
         yield "fire", f"expected the event to be accepted, but got the refusal {_in_full(reply.error)}"
@@ -90,17 +91,25 @@ def _failures(machine: Machine, step: Place[Any], turn: Turn, failing: _Failing)
         yield "refused", f"expected the refusal to hold {quoted(refused.value)}, but got {_in_full(reply.error)}"
     for text in failing.unused():
         yield "failing", f"expected {quoted(text)} to fail, but {_why_unused(machine, text, turn)}"
-    state = step.get("state")
-    if has_key(step, "state") and (expected := text_of(state)) != reply.state:
+    if has_key(step, "state") and (expected := text_of(claims.get("state"))) != reply.state:
         yield "state", f"expected {_place(expected)}, but got {_place(reply.state)}"
-    started = (moment.command for moment in reply.trace.each(Started))
-    for index, item in enumerate(step.under("ran")):
+    if "ran" in claims:
+        yield from _not_run(machine, claims["ran"].value, turn)
+    if "reads" in claims:
+        yield from _not_read(claims["reads"].value, reply.text)
+
+
+def _not_run(machine: Machine, items: list[Text], turn: Turn) -> Iterator[tuple[str, str]]:
+    started = (moment.command for moment in turn.reply.trace.each(Started))
+    for index, item in enumerate(items):
         if not any(command in machine.derived(CommandTexts).matching(item.value) for command in started):
             yield "ran", f"expected {quoted(item.value)} to run{' next' * bool(index)}, but {_what_ran(turn)}"
-    text = reply.text if step.get("reads") else ""
-    for item in step.under("reads"):
-        if item.value not in text:
-            yield "reads", f"expected the reply to hold {quoted(item.value)}, but {_nearest_line(text, item.value)}"
+
+
+def _not_read(items: list[Text], reply: str) -> Iterator[tuple[str, str]]:
+    for item in items:
+        if item.value not in reply:
+            yield "reads", f"expected the reply to hold {quoted(item.value)}, but {_nearest_line(reply, item.value)}"
 
 
 def _finding(

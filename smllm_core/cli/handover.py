@@ -3,13 +3,28 @@
 Agent harnesses call the runtime through here, so this module imports next to nothing.
 """
 
+import gc
 import os
 import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _ALWAYS_OURS = ("validate", "info", "simulate", "test", "diff", "rename")
 _PROBE = "_SMLLM_LSP_PROBE"
 _PROBE_SECONDS = 5
 INTERRUPTED = 130
+
+
+def as_process() -> None:
+    run_and_leave(main)
+
+
+def run_and_leave(command: "Callable[[], int]") -> None:
+    """Freeing memory can be a tenth of a run, so it waits for some 20 MiB of new objects, and the end skips it."""
+    gc.set_threshold(200_000, 50)
+    os._exit(command())
 
 
 def main() -> int:

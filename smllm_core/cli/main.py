@@ -7,15 +7,13 @@ A command is a line in `COMMANDS` and a module of that name beside this one, whi
 - `run(options)`, which returns the exit status or raises `UsageError`. `options.config` is always there.
 """
 
-import atexit
-import gc
 import io
 import os
 import sys
 from contextlib import suppress
 from importlib import import_module
 
-from smllm_core.cli.handover import INTERRUPTED, is_probed, split_command
+from smllm_core.cli.handover import INTERRUPTED, is_probed, run_and_leave, split_command
 from smllm_core.program import Parser, open_closed_streams
 from smllm_core.report.visible import visible
 from smllm_core.usage import UsageError
@@ -47,13 +45,13 @@ _FAILED = 2
 _PIPE_CLOSED = 141
 
 
+def as_process() -> None:
+    run_and_leave(main)
+
+
 def main(args: list[str] | None = None) -> int:
     if is_probed():
         return _FAILED
-    if args is None:
-        # The process is ours. Collect only after some 20 MiB of new objects, which few runs reach, and not on exit.
-        gc.set_threshold(200_000, 50)
-        atexit.register(gc.freeze)
     open_closed_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -61,8 +59,10 @@ def main(args: list[str] | None = None) -> int:
     try:
         status = _run(sys.argv[1:] if args is None else args)
         sys.stdout.flush()
+        sys.stderr.flush()
         return status
     except KeyboardInterrupt:
+        _drop_unwritten_output()
         return INTERRUPTED
     except BrokenPipeError:
         _drop_unwritten_output()
@@ -135,7 +135,7 @@ def _fail(message: str) -> int:
 
 
 def _drop_unwritten_output() -> None:
-    """Python flushes both streams as it exits, and a failure there would change the status."""
+    """Writes what can still be written, so that no later flush fails."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

@@ -4,6 +4,7 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from smllm_core.command_line import command_line
@@ -30,6 +31,7 @@ class Step(NamedTuple):
         return " ".join([quote(self.event), *(f"{quote(name)}={quote(value)}" for name, value in self.params)])
 
 
+@lru_cache(maxsize=1024)  # A checks file is played again after each edit of its machine.
 def parse_step(text: str) -> Step:
     """Reads `EVENT NAME=VALUE…`, or raises a ValueError that says what is wrong."""
     try:

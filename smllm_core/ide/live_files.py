@@ -1,6 +1,7 @@
 """Files that change. Each answer is kept until one of those that it was worked out from is no longer true."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
@@ -28,6 +29,16 @@ class LiveFiles(Files):
         if question not in self._known:
             self._answer(question)
         return cast(T, self._known[question])
+
+    @contextmanager
+    def adding_to(self, question: Question) -> Iterator[None]:
+        """The question's answer rests on all that is asked in the block."""
+        self._rests_on.setdefault(question, set())
+        self._asking.append(question)
+        try:
+            yield
+        finally:
+            self._asking.pop()
 
     def knows(self, question: Question) -> bool:
         return question in self._known
@@ -63,12 +74,8 @@ class LiveFiles(Files):
 
     def _answer(self, question: Question) -> None:
         make, subject = question
-        self._rests_on.setdefault(question, set())
-        self._asking.append(question)
-        try:
+        with self.adding_to(question):
             self._known[question] = make(subject, self)
-        finally:
-            self._asking.pop()
         self._new_paths.update(self._paths(question))
 
     def _paths(self, question: Question) -> list[Path]:

@@ -1,10 +1,11 @@
 """The texts that an editor has open, and what is known about them and the files that go with them."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from smllm_core.analysis import Analysis, analyse, analyse_file, unreadable
+from smllm_core.analysis import Analysis, Draft, draft, judge, unreadable
 from smllm_core.checks.file import ChecksFile, read_checks
 from smllm_core.checks.run import CheckRun, start_checks, without_machine
 from smllm_core.files import Files, Question, Unreadable, buffer_at, identity, text_at
@@ -46,7 +47,7 @@ class Workspace:
         self._open[path] = Opened(text, real, claims_to_be_machine)
         self._set_buffers()
         machine = machine_path(path) or path
-        own: list[Question] = [(buffer_at, path), (buffer_at, real), (self._analyse, machine)]
+        own: list[Question] = [(buffer_at, path), (buffer_at, real), (self._draft, machine)]
         self.files.look_again(None if is_new else [*own, (text_at, checks_path(machine))])  # Not every editor watches.
 
     def remove(self, path: Path) -> None:
@@ -124,6 +125,13 @@ class Workspace:
     def analysis(self, path: Path) -> Analysis:
         return self.files.derived(self._analyse, path)
 
+    @contextmanager
+    def draft(self, path: Path) -> Iterator[Draft]:
+        """A machine keeps what it works out from files, so it is outdated by any that is read in the block."""
+        drafted = self.files.derived(self._draft, path)
+        with self.files.adding_to((self._draft, path)):
+            yield drafted
+
     def checks_file(self, path: Path) -> ChecksFile | None:
         file = read_checks(path, self.files) if path.is_absolute() else self.files.derived(_unsaved_checks, path)
         return file if isinstance(file, ChecksFile) else None
@@ -142,15 +150,17 @@ class Workspace:
             self.files.give_up((self._check, path))  # Or it would be tried again and again.
             raise
 
+    def _draft(self, path: Path, files: Files) -> Draft:
+        if isinstance(source := files.derived(text_at, path), Unreadable):
+            return unreadable(path, source)
+        drafted = draft(source, files if path.is_absolute() else None, self._trees.get(path))
+        if not drafted.document.problems and path in self._open:
+            self._trees[path] = drafted.document
+        return drafted
+
     def _analyse(self, path: Path, files: Files) -> Analysis:
-        if path.is_absolute():
-            analysis = analyse_file(path, files, self._trees.get(path))
-        else:
-            source = files.derived(text_at, path)
-            analysis = unreadable(path, source) if isinstance(source, Unreadable) else analyse(source, None)
-        if analysis.parses and path in self._open:
-            self._trees[path] = analysis.document
-        return analysis
+        with self.draft(path) as drafted:
+            return judge(drafted, files if path.is_absolute() else None)
 
     def _start(self, machine: Path, files: Files) -> CheckRun:
         return start_checks(self.analysis(machine), files)

@@ -59,6 +59,14 @@ def test_a_plain_machine_needs_no_heavy_library(box):
     assert not heavy & {name.partition(".")[0] for name in modules}
 
 
+def test_a_clean_machine_loads_nothing_for_fixes_configs_or_searches(box):
+    box.write({"m.smllm.yaml": machine(initial="A", states="  A: { on: { go: Z } }\n")})
+    unneeded = ("edit.", "engine", "explore", "checks", "project.config", "shape.key_faults", "syntax.recovery.")
+    modules = [name.removeprefix("smllm_core.") for name in watched("validate", "m.smllm.yaml")[2]]
+    assert "analysis" in modules
+    assert not [name for name in modules if name.startswith(unneeded)]
+
+
 def test_validating_writes_nothing_starts_nothing_and_connects_nowhere(box):
     remote = "{ type: json, schema: { $ref: 'https://schemas.invalid/x.json' } }"
     events = f"events: {{ go: {{ params: {{ type: object, properties: {{ p: {remote} }} }} }} }}"

@@ -109,7 +109,7 @@ def test_outdated_versions_and_cancelled_requests_cost_nothing():
         for n in range(1, 30)
     ]
     hovers = [request(n, "textDocument/hover", HOVER) for n in range(4)]
-    only_once = "calls = [workspace.analyse]\nworkspace.analyse = lambda *args: calls.pop()(*args)"
+    only_once = "calls = [workspace.draft]\nworkspace.draft = lambda *args: calls.pop()(*args)"
     cancel = note("$/cancelRequest", {"id": 0})
     _, replies = talk(START, opened(BROKEN), hovers[0], *edits, cancel, *hovers[1:], *END, program=patched(only_once))
     assert answers(replies)[1:-1] == [(0, -32800), (1, "ok"), (2, "ok"), (3, "ok")]

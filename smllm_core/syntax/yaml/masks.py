@@ -13,26 +13,31 @@ _SURROGATE_PAIR = r"u([dD][89abAB][0-9a-fA-F]{2}){0}u([dD][c-fC-F][0-9a-fA-F]{2}
 _ESCAPES = r"\\\\|\\" + _SURROGATE_PAIR.replace("{0}", r"\\")
 
 # Each of these looks round the one character that `_MISREAD` has just matched, which lets the search skip ahead.
-# None is a colon before white space, so the search drops those first.
 _LINE_BREAK_OF_YAML_1_1 = r"(?<![:?])"
 _COLON_WITHOUT_A_VALUE = r"""(?<=[^"'\s\[\]{},]:)(?=[,\]}])"""  # `{ target:, x: 1 }`
 _QUESTION_MARK_AFTER_A_COLON = r"""(?<=[^"']:\?)"""  # `[a:?]`
 _SIGN_THAT_STARTS_A_WORD = r"""(?<=[\s\[{,].)(?<!["'\]}]\s:)(?=[^\s,\[\]{}])"""  # `[?x, :done]`
 _CASES = (_LINE_BREAK_OF_YAML_1_1, _COLON_WITHOUT_A_VALUE, _QUESTION_MARK_AFTER_A_COLON, _SIGN_THAT_STARTS_A_WORD)
-_MISREAD = re.compile(rf"[\x85\u2028\u2029:?](?!(?<=:)[ \n])(?:{'|'.join(_CASES)})")
+_MISREAD = rf"[\x85\u2028\u2029:?](?:{'|'.join(_CASES)})"
 
 
 def unmasked_events(text: str) -> Iterator[Event]:
     """The events of the text, read with a placeholder for each character that libyaml would misread."""
-    has_pairs = "\\u" in text and any(found[1] for found in re.compile(_ESCAPES).finditer(text))
-    if not has_pairs and not _MISREAD.search(text):
+    if not _needs_masks(text):
         return parser_events(text)
     used = set(text)
     free = (character for character in map(chr, range(0x10FFFD, 0xFFFF, -1)) if character not in used)
     masks = {character: next(free, character) for character in _MASKABLE}
-    text = _MISREAD.sub(lambda found: masks[found[0]], text)
+    text = re.sub(_MISREAD, lambda found: masks[found[0]], text)
     text = re.compile(_ESCAPES).sub(lambda found: found[0].replace("\\", masks["\\"]) if found[1] else found[0], text)
     return _restored(_with_bare_keys(parser_events(text), masks[":"]), masks)
+
+
+def _needs_masks(text: str) -> bool:
+    if "\\u" in text and any(found[1] for found in re.finditer(_ESCAPES, text)):
+        return True
+    is_plain = text.isascii() and "?" not in text and not re.search(r":[^ \r\n]", text)
+    return not is_plain and re.search(_MISREAD, text) is not None
 
 
 def _restored(stream: Iterator[Event], masks: dict[str, str]) -> Iterator[Event]:

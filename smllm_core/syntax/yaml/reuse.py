@@ -73,10 +73,11 @@ def _section(document: Document) -> Mapping | None:
 def _stretches(old: str, new: str, section: Mapping) -> Iterator[_Stretch]:
     """Those before and after the edit."""
     entries = list(section.entries.values())
-    if not all(old.endswith("\n" + " " * _column(old, section), 0, entry.key.start) for entry in entries):
+    line_start = "\n" + " " * _column(old, section)
+    if not all(old.endswith(line_start, 0, entry.key.start) for entry in entries):
         return  # `? key`, or lines that end in CR.
     before = bisect_left(entries, True, key=lambda entry: not new.startswith(old[: entry.key.end + 1]))
-    shift, margin = len(new) - len(old), _column(old, section) + 1
+    shift, margin = len(new) - len(old), len(line_start)
     after = bisect_left(entries, True, before, key=lambda entry: new.endswith(old[entry.key.start - margin :]))
     if before > 1:
         yield _Stretch(entries[: before - 1], entries[before - 1], 0)
