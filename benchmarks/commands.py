@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks import tools
-from benchmarks.machines import machine, write_machines
+from benchmarks.machines import machine, with_scripts, write_machines
 from benchmarks.rows import AgainstBase, AgainstPeer
 from benchmarks.tools import Command, require
 
@@ -61,6 +61,12 @@ def against_peers(folder: Path) -> Iterator[AgainstPeer]:
         ours, *peers = interleaved([[*tool, *paths] for tool in (VALIDATE, _YAMLLINT, _CHECK_JSONSCHEMA)], load.rounds)
         for name, peer in zip(("yamllint", "check-jsonschema"), peers, strict=True):
             yield AgainstPeer(f"`validate`, {load.name}", ours.milliseconds, name, peer.milliseconds)
+    scripted = folder / "scripted.smllm.yaml"
+    scripted.write_text(with_scripts(machine(60)))
+    ours, peer = interleaved([[*tool, scripted] for tool in (VALIDATE, _YAMLLINT)], _LOADS[0].rounds)
+    yield AgainstPeer(
+        "`validate`, one 60-line file with shell scripts", ours.milliseconds, "yamllint", peer.milliseconds
+    )
 
 
 def _require_findings(folder: Path) -> None:

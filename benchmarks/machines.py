@@ -73,3 +73,8 @@ def with_counters(text: str) -> str:
     retry = r"        - target: (S\d+)\n          reenter"
     give_up = r"        - { target: FAILED, guard: { type: visits, params: { state: \1, atLeast: 3 } } }\n\g<0>"
     return re.sub(retry, give_up, text) + "  FAILED:\n    type: final\n"
+
+
+def with_scripts(text: str) -> str:
+    """Each guard is a script, which all the shell lints have to read."""
+    return text.replace('"pytest -q"', """'cd web && pytest -q "$SMLLM_REF"'""")

@@ -5,7 +5,7 @@ import re
 import sys
 
 
-def program_name() -> str:
+def _program_name() -> str:
     """Beside the runtime, `smllm-lint` may be the only name of ours that is on PATH."""
     return "smllm-lint" if os.path.basename(sys.argv[0]).removesuffix(".exe") == "smllm-lint" else "smllm"
 
@@ -13,7 +13,8 @@ def program_name() -> str:
 def command_line(command: str, file: str, *arguments: str) -> str:
     import shlex
 
-    words = [program_name(), command, f"./{file}" if file.startswith("-") and file != "-" else file, *arguments]
+    path = f"./{file}" if file.startswith("-") and file != "-" else file
+    words = [_program_name(), *command.split(), path, *arguments]
     return " ".join(map(_for_windows, words)) if sys.platform == "win32" else shlex.join(words)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from smllm_core.changes.change import Difference, changed_lines
+from smllm_core.changes.change import ChangeLevel, Difference, changed_lines
 from smllm_core.changes.renames import Renames
 from smllm_core.engine.actions import ActionList, entry_lists, exit_lists
 from smllm_core.model.machine import Machine
@@ -110,21 +110,22 @@ def _in_state(
     before = {renames.event(event): choices for event, choices in state.on.items()}
     for event in dict.fromkeys([*before, *other.on]):
         lines = old.choices(before.get(event)), new.choices(other.on.get(event))
-        verb = (
-            "now handles"
-            if event not in before
-            else "no longer handles"
-            if event not in other.on
-            else "changes how it handles"
-        )
-        for change in _changed(f"{path}.on.{event}", f"{name} {verb} {quoted(event)}", *lines):
-            is_lost_to_host = event not in other.on and old.machine.is_host_event(before[event].event or "")
-            yield (
-                change._replace(level="breaking", message=f"{change.message}, which the host fires")
-                if is_lost_to_host
-                else change
-            )
+        yield from _handling(old.machine, before.get(event), other, event, lines)
     yield from _invokes(state, other)
+
+
+def _handling(
+    old: Machine, before: Choices | None, state: State, event: str, lines: tuple[list[str], list[str]]
+) -> Iterator[Difference]:
+    path, name = f"{state.at.path}.on.{event}", quoted(state.name)
+    if not before:
+        return _changed(path, f"{name} now handles {quoted(event)}", *lines)
+    if event in state.on:
+        return _changed(path, f"{name} changes how it handles {quoted(event)}", *lines)
+    message = f"{name} no longer handles {quoted(event)}"
+    if old.is_host_event(before.event or ""):
+        return _changed(path, f"{message}, which the host fires", *lines, "breaking")
+    return _changed(path, message, *lines)
 
 
 def _invokes(state: State, other: State) -> Iterator[Difference]:
@@ -143,6 +144,8 @@ def _roles(state: State) -> list[str]:
     return [words for flag, words in _ROLES.items() if getattr(state, flag)]
 
 
-def _changed(path: str, message: str, before: list[str], after: list[str]) -> Iterator[Difference]:
+def _changed(
+    path: str, message: str, before: list[str], after: list[str], level: ChangeLevel = "behaviour"
+) -> Iterator[Difference]:
     if before != after:
-        yield Difference("behaviour", path, message, changed_lines(before, after))
+        yield Difference(level, path, message, changed_lines(before, after))

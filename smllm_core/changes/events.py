@@ -64,10 +64,11 @@ def _param_changes(old: Machine, new: Machine, renames: Renames, event: str) -> 
 
 def _differences(old: OfferedParam | None, new: OfferedParam | None, is_ref: bool) -> Iterator[tuple[str, bool]]:
     """Each with whether something that passed may now be refused. The ref's name and pattern are told elsewhere."""
-    if not (old and new):
-        yield (
-            (f"is new, and {'required' if new.required else 'optional'}", new.required) if new else ("is removed", True)
-        )
+    if not new:
+        yield "is removed", True
+        return
+    if not old:
+        yield f"is new, and {'required' if new.required else 'optional'}", new.required
         return
     if old.name != new.name and not is_ref:
         yield f"is renamed to {quoted(new.name)}", True

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 
+from smllm_core.embedded.comparisons import COMPARED_NAME
 from smllm_core.model import meaning
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Param, State, Transition, text_of
 from smllm_core.model.prompts import own_prompts
 from smllm_core.model.words import param_variable
-
-_COMPARED = r"""(\$\{?SMLLM_(?:EVENT|STATE|FROM|TO|PARAM_STATE)\}?"?[ \t]+[!=]?=[ \t]+["']?)([^\s"';]+)"""
 
 
 class Renames:
@@ -37,7 +36,7 @@ class Renames:
         if "SMLLM_" not in text:
             return text
         text = re.sub(r"SMLLM_PARAM_\w+", lambda found: self._variables.get(found[0], found[0]), text)
-        return re.sub(_COMPARED, lambda found: found[1] + self.event(self.state(found[2])), text)
+        return re.sub(COMPARED_NAME, lambda found: found["head"] + self.event(self.state(found["name"])), text)
 
     def in_prose(self, text: str) -> str:
         return re.sub(r"[\w-]+", lambda found: self._words.get(found[0], found[0]), text) if self._words else text

@@ -60,8 +60,12 @@ def _highlight(machine: Machine, turn: Turn, new: set[Transition]) -> str | None
     state = machine.states[taken[0].source]
     if len(state.on) == 1 and not state.fallback:
         return None
-    is_shared = any(turn.step.event in other.on for other in machine.states.values() if other is not state)
+    is_shared = machine.derived(_handlers)[turn.step.event] > (turn.step.event in state.on)
     return f"{turn.step.event} in {state.name}" if is_shared else turn.step.event
+
+
+def _handlers(machine: Machine) -> Counter[str]:
+    return Counter(event for state in machine.states.values() for event in state.on)
 
 
 def tours(machine: Machine, wanted: Sequence[Transition], budget: Budget) -> tuple[list[Tour], dict[Transition, str]]:

@@ -7,9 +7,10 @@ from smllm_core.analysis import analyse_file
 from smllm_core.cli.streams import print_patch, show, tell
 from smllm_core.files import Files, absolute, shown_path
 from smllm_core.findings import edited
+from smllm_core.ide.bystanders import Refused
 from smllm_core.ide.leftovers import excerpt
 from smllm_core.ide.names import name_index
-from smllm_core.ide.rename import Refused, Renaming, rename
+from smllm_core.ide.rename import Renaming, rename
 from smllm_core.ide.uses import Name
 from smllm_core.model.machine import Machine
 from smllm_core.model.words import machine_path

@@ -8,7 +8,6 @@ from smllm_core.checks.run import Results
 from smllm_core.cli.arguments import findings_for
 from smllm_core.cli.output import progress
 from smllm_core.cli.streams import show_json
-from smllm_core.command_line import program_name
 from smllm_core.files import Files, shown_path
 from smllm_core.findings import Finding
 from smllm_core.project.check import Checker
@@ -79,8 +78,7 @@ def _no_checks(everything: list[Results], only: str) -> str:
         return f"no gate or scenario has {quoted(only)} in its name; try another `-k`"
     if not everything:
         return "there is no machine here, and so no check; name a machine, or a folder that holds one"
-    example = f"{program_name()} test --generate {shown_path(everything[0].path)}"
-    return f"there is no gate or scenario to run; `{example}` writes some"
+    return f"there is no gate or scenario to run; `{results.generate_command(everything[0].path)}` writes some"
 
 
 def _print(everything: list[Results], report: Report, complaints: list[str], ok: bool, form: str | None) -> None:

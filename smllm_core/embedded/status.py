@@ -9,23 +9,8 @@ from smllm_core.embedded.script import Call, Script
 
 _SUCCEED = ("true", ":", "echo", "printf", "sleep", "")
 _PASS_ON = ("tee", "cat", "head", "tail", "wc", "sort", "uniq", "sed", "cut", "tr")
-_PREPARE = (
-    *_SUCCEED,
-    "cd",
-    ".",
-    "export",
-    "set",
-    "unset",
-    "umask",
-    "mkdir",
-    "rm",
-    "cp",
-    "mv",
-    "touch",
-    "cat",
-    "ls",
-    "date",
-)
+_SET_UP = ("cd", ".", "export", "set", "unset", "umask")
+_PREPARE = (*_SUCCEED, *_SET_UP, "mkdir", "rm", "cp", "mv", "touch", "cat", "ls", "date")
 _CHECKS = (
     r"(?:\b|py|uni?t|c|vi)(?:tests?|lint|checks?|typecheck|vet|clippy|mypy|pyright|ruff|flake8|tsc|eslint|shellcheck|tox"
     r"|jest|rspec|rubocop|verify|validate|audit|smoke|e2e|build)\b"

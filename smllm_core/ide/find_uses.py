@@ -7,6 +7,7 @@ from typing import Any
 
 from smllm_core.checks.file import ChecksFile
 from smllm_core.checks.matching import CommandTexts
+from smllm_core.embedded.comparisons import COMPARED_NAME
 from smllm_core.embedded.mentions import mentions
 from smllm_core.ide.uses import Name, Use, name_in_key, name_in_value, param_name, word_use
 from smllm_core.model.machine import Machine
@@ -20,7 +21,6 @@ from smllm_core.syntax.source import Source, Span
 
 # Not only the shell's expansions: a script may read `os.environ["…"]`, or hand a quoted `$…` to another shell.
 _PARAM_VARIABLE = rf"(?a)\b{PARAM_PREFIX}\w+"
-_COMPARED = r"""\$\{?SMLLM_(EVENT|STATE|FROM|TO|PARAM_STATE)\}?"?[ \t]+[!=]?=[ \t]+["']?([^\s"';]+)"""
 _STEP_WORD = r"""(?:[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+"""
 _ROUTE = r"(?:^|\s)(?:from|via) (\S+(?:, \S+)*)"
 
@@ -66,9 +66,10 @@ def _in_command(machine: Machine, variables: Variables, command: Command, text: 
         for event, param, _ in variables.linking_origins(command, found[0]):
             if event != "enter" or param not in ENTER_PARAMS:
                 yield Use(param_name(machine, event, param), text.document.source, span, "variable", text)
-    for found in re.finditer(_COMPARED, text.value):
-        if found[2] in (machine.handled_events if found[1] == "EVENT" else machine.states):
-            yield word_use(Name("event" if found[1] == "EVENT" else "state", found[2]), text, *found.span(2))
+    for found in re.finditer(COMPARED_NAME, text.value):
+        name = Name("event" if found["variable"] == "EVENT" else "state", found["name"])
+        if name.text in (machine.handled_events if name.kind == "event" else machine.states):
+            yield word_use(name, text, *found.span("name"))
 
 
 def _in_step(machine: Machine, step: Text) -> Iterator[Use]:

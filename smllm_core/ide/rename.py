@@ -11,8 +11,7 @@ from smllm_core.edit import layout
 from smllm_core.edit.edits import in_flow, replace_parts
 from smllm_core.files import identity
 from smllm_core.findings import Edit, Location, edited
-from smllm_core.ide.bystanders import Refused as Refused
-from smllm_core.ide.bystanders import check_aliases, check_shared_prompts, moved_prompt
+from smllm_core.ide.bystanders import Refused, check_aliases, check_shared_prompts, moved_prompt
 from smllm_core.ide.leftovers import leftovers
 from smllm_core.ide.names import name_index
 from smllm_core.ide.uses import Name, Use

@@ -120,9 +120,8 @@ class _Search:
 
 def _is_ours(path: Path) -> bool:
     is_lock = path.name.startswith(".#")  # Emacs keeps such a dangling link beside a file with unsaved changes.
-    return (path.name.endswith((MACHINE_ENDING, CHECKS_ENDING)) and not is_lock) or path.parts[
-        -2:
-    ] == PROJECT_CONFIG.parts
+    is_config = path.parts[-2:] == PROJECT_CONFIG.parts
+    return is_config or (path.name.endswith((MACHINE_ENDING, CHECKS_ENDING)) and not is_lock)
 
 
 def _is_ignored(folder: Path) -> bool:

@@ -116,10 +116,8 @@ def _done(out: Markup, needs: list[Mark]) -> str:
 
 
 def _gate(out: Markup, gate: GateResult) -> str:
-    head, at = (
-        f"{out.code(gate.name)} {out.bold(gate.verdict if gate.verdict == 'holds' else f'is {gate.verdict}')}",
-        gate.at,
-    )
+    verdict = "holds" if gate.verdict == "holds" else f"is {gate.verdict}"
+    head, at = f"{out.code(gate.name)} {out.bold(verdict)}", gate.at
     if gate.verdict == "faulty":
         return f"{head}, and is not checked."
     parts = {key: phrase(place, "doing") for key, place in at.value.items() if place.shape is MOMENTS}

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from smllm_core.checks.gates import GateResult
 from smllm_core.checks.run import Coverage, Results
+from smllm_core.command_line import command_line
 from smllm_core.engine.actions import guard_text
 from smllm_core.engine.moments import Ended
 from smllm_core.engine.walk import Turn
@@ -41,6 +43,10 @@ def _failure(finding: Finding | None) -> Json:
 def _step(turn: Turn) -> Json:
     commands = [{"run": ended.command.line, "passes": ended.passed} for ended in turn.reply.trace.each(Ended)]
     return {"event": turn.step.event, "params": dict(turn.step.params), "commands": commands}
+
+
+def generate_command(machine: Path) -> str:
+    return command_line("test --generate", shown_path(machine))
 
 
 def coverage_line(coverage: Coverage) -> str:

@@ -9,7 +9,7 @@ from smllm_core.files import shown_path
 from smllm_core.findings import Finding
 from smllm_core.model.parts import text_of
 from smllm_core.report.report import as_log_line
-from smllm_core.report.results import coverage_line, totals, transition_line
+from smllm_core.report.results import coverage_line, generate_command, totals, transition_line
 from smllm_core.report.terminal import FindingView, open_console
 
 _STYLES = {"holds": "green", "passed": "green", "undecided": "bold yellow"}
@@ -50,7 +50,7 @@ def _coverage(results: Results) -> Iterator[Text]:
     coverage = results.coverage
     yield Text.assemble(_text(f"coverage of {text_of(results.machine.id)}", "bold"), f": {coverage_line(coverage)}")
     if not results.scenarios and coverage.missed:
-        yield _text(f"  `smllm test --generate {shown_path(results.path)}` writes scenarios", "dim")
+        yield _text(f"  `{generate_command(results.path)}` writes scenarios", "dim")
     for transition in coverage.missed[:_MOST_MISSED]:
         yield Text.assemble(("  missed    ", "yellow"), _text(transition_line(transition)))
     if (more := len(coverage.missed) - _MOST_MISSED) > 0:

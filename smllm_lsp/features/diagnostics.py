@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from smllm_core.findings import Finding, Related
+from smllm_core.findings import Finding, Related, Replay
 from smllm_core.ide.first_config import HINT, first_config
 from smllm_core.ide.marks import Squiggle, squiggles
 from smllm_core.report.visible import visible
@@ -32,15 +32,20 @@ def diagnostics(translator: Translator, path: Path, findings: Iterable[Finding])
 def diagnostic(translator: Translator, squiggle: Squiggle) -> lsp.Diagnostic:
     finding, within = squiggle.finding, translator.location(squiggle.location).range
     shown = lsp.Diagnostic(within, visible(squiggle.message), _SEVERITIES[finding.level], finding.rule, source="smllm")
-    related = [other for other in finding.related if squiggle.is_main or other.location != squiggle.location]
-    if not squiggle.is_main and finding.location.span:
-        related.insert(0, Related(finding.location, finding.message))
-    if related and translator.client.can("textDocument.publishDiagnostics.relatedInformation"):
+    if (related := _related(squiggle)) and translator.client.can("textDocument.publishDiagnostics.relatedInformation"):
         shown.related_information = [
             lsp.DiagnosticRelatedInformation(translator.location(other.location), visible(other.message))
             for other in related
         ]
     return shown
+
+
+def _related(squiggle: Squiggle) -> list[Related]:
+    finding = squiggle.finding
+    if squiggle.is_main:
+        return [other for other in finding.related if not isinstance(other, Replay)]  # The message has that.
+    main = [Related(finding.location, finding.message)] if finding.location.span else []
+    return main + [other for other in finding.related if other.location != squiggle.location]
 
 
 def config_hint(translator: Translator, path: Path) -> lsp.Diagnostic | None:

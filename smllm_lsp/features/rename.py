@@ -6,6 +6,7 @@ from lsprotocol import types as lsp
 
 from smllm_core.findings import Location
 from smllm_core.ide import rename as renaming
+from smllm_core.ide.bystanders import Refused
 from smllm_core.ide.leftovers import excerpt
 from smllm_core.report.visible import visible
 from smllm_core.wording import counted, quoted
@@ -17,7 +18,7 @@ _MOST_LISTED = 20
 def prepare_rename(context: Context, params: lsp.PrepareRenameParams) -> lsp.PrepareRenamePlaceholder | None:
     if not (context.machine and (use := context.use_at(params.position))):
         return None
-    with refusing(renaming.Refused):
+    with refusing(Refused):
         renaming.check_renamable(context.machine, use.name)
     return lsp.PrepareRenamePlaceholder(context.location(use.location).range, use.name.text)
 
@@ -26,10 +27,10 @@ def rename(context: Context, params: lsp.RenameParams) -> lsp.WorkspaceEdit | No
     context.workspace.files.look_again()  # The edits must fit the prompt files as they are now.
     if not (context.machine and (use := context.use_at(params.position))):
         return None
-    with refusing(renaming.Refused):
+    with refusing(Refused):
         edits, moved, left = renaming.rename(context.machine, use.name, params.new_name)
         if moved and not context.client.can_change_files("rename"):
-            raise renaming.Refused(
+            raise Refused(
                 f"this editor cannot rename {quoted(moved[0].name)} along with the state; "
                 f"move the file aside, rename the state, and bring it back as {quoted(moved[1].name)}"
             )

@@ -44,6 +44,9 @@ def at(editor, marked, text=CHECKS):
 def test_a_gate_follows_the_machine_as_it_is_typed_and_marks_it(both):
     assert (both.marks(FILE), both.marks()) == ([("CHECK-2", "tested")], [("CHECK-2", "entryPoint")])
     assert "1. enter state=REVIEW" in both.diagnostics(FILE)[0].related_information[0].message
+    for diagnostic in (*both.diagnostics(FILE), *both.diagnostics()):
+        texts = [diagnostic.message, *(other.message for other in diagnostic.related_information)]
+        assert sum(" simulate " in text for text in texts) == 1
     both.replace(FLAG, "")
     assert (both.marks(FILE), both.marks()) == ([("CHECK-5", "fire")], [])
     both.replace("pytest", "pytets", FILE)

@@ -36,7 +36,7 @@ point. The finding has the way. If the short cut is meant, say so in a [gate](ch
 def check(machine: Machine) -> Iterator[Finding]:
     has_side_door = machine.entry_points or (machine.fallback and any(machine.fallback.transitions()))
     has_check = machine.host_events or any(command.is_guard for command in machine.commands)
-    if has_side_door and has_check and not all(command.is_guard for command in machine.commands):
+    if has_side_door and has_check:
         from smllm_core.rules.lints.side_doors import bypasses
 
         for level, flag, message, related in bypasses(machine):

@@ -23,36 +23,9 @@ _PROGRAMS = (
 _STAND_ALONE = r"make|pytest|mypy|tox|tsc|\./\S+\.sh"
 # After one of these words, a program's name is an argument on purpose.
 _TAKE_A_PROGRAM = {
-    *(
-        "env",
-        "exec",
-        "nice",
-        "nohup",
-        "npx",
-        "run",
-        "ssh",
-        "sudo",
-        "time",
-        "timeout",
-        "watch",
-        "xargs",
-        "xvfb-run",
-        "--",
-    ),
-    *(
-        "-exec",
-        "add",
-        "install",
-        "uninstall",
-        "command",
-        "which",
-        "shellcheck",
-        "chmod",
-        "retry",
-        "flock",
-        "uvx",
-        "for",
-    ),
+    *("env", "exec", "nice", "nohup", "npx", "run", "ssh", "sudo", "time", "timeout", "watch", "xargs", "xvfb-run"),
+    *("--", "-exec", "add", "install", "uninstall", "command", "which", "shellcheck", "chmod", "retry", "flock"),
+    *("uvx", "for"),
 }
 
 RULE = Rule(

@@ -28,7 +28,7 @@ in `|| true`. This is info.""",
 
 def check(machine: Machine) -> Iterator[Finding]:
     actions = [command for command in machine.commands if not command.is_guard]
-    ending = _ending_states(machine) if actions else set()
+    ending = _ending_states(machine)
     if near := [one for one in actions if _may_end(machine, one.owner, one.phase, ending) and _matters(one)]:
         from smllm_core.rules.lints.ways import Ways
 
