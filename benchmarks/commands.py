@@ -26,8 +26,8 @@ class _Load(NamedTuple):
 
 _LOADS = (
     _Load("one 60-line file", 1, 60, 21),
-    _Load("200 such files", 200, 60, 5),
-    _Load("one 6,000-line file", 1, 6000, 7),
+    _Load("200 such files", 200, 60, 15),
+    _Load("one 6,000-line file", 1, 6000, 15),
 )
 
 
