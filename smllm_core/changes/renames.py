@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 
 from smllm_core.embedded.comparisons import COMPARED_NAME
-from smllm_core.model import meaning
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, Param, State, Transition, text_of
 from smllm_core.model.prompts import own_prompts
@@ -77,7 +76,9 @@ class Renames:
 
 
 def _param_shape(param: Param) -> str:
-    return repr(meaning.of_param(param) | {"description": None})
+    enum = [item.value for item in param.enum.value] if param.enum else None
+    schema = param.schema.value if param.schema else None
+    return repr((text_of(param.pattern), schema, param.is_json, enum, param.required))
 
 
 def _uses(machine: Machine, other: Machine, renamed: Callable[[str], str]) -> dict[str, list[tuple[str, str]]]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from smllm_core.engine.actions import ActionList, ImpliedPrompt, entry_lists, exit_lists, transition_list
 from smllm_core.engine.offers import Offer, event_offer
 from smllm_core.explore.diagram import Edge, Vertex, diagram
-from smllm_core.model import meaning
 from smllm_core.model.machine import Machine
+from smllm_core.model.parts import Action, Command, Prompt, SetRef, text_of
 
 Json = dict[str, object]
 
@@ -38,10 +38,20 @@ def _actions(machine: Machine, lists: Iterable[ActionList]) -> list[Json]:
     for state, _, actions in lists:
         for action in actions:
             if not isinstance(action, ImpliedPrompt):
-                found.append(_given(meaning.of_action(action)))
+                found.append(_given(_action(action)))
             elif machine.implied_prompt(machine.states[state]):
                 found.append({"type": "prompt", "file": action.file})
     return found
+
+
+def _action(action: Action) -> Json:
+    if isinstance(action, Prompt):
+        return {"type": "prompt", "text": text_of(action.text), "file": text_of(action.file)}
+    if isinstance(action, Command):
+        run = action.script.value if action.script else [text.value for text in action.texts()]
+        timeout = action.timeout.value if action.timeout else None
+        return {"type": "command", "run": run, "timeoutSecs": timeout, "cwd": text_of(action.cwd)}
+    return {"type": "setRef" if isinstance(action, SetRef) else None}
 
 
 def _given(keys: Mapping[str, object]) -> Json:

@@ -115,7 +115,7 @@ def test_fail_on_spares_milder_levels(repository):
     assert [repository.run(f"diff --fail-on {level}").status for level in ("weaker", "behaviour")] == [0, 1]
 
 
-@pytest.mark.parametrize("path", CORRECT[:8], ids=lambda path: path.name)
+@pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.name)
 def test_layout_is_no_change(box, path):
     box.write(
         {str(each.relative_to(path.parent)): each.read_bytes() for each in path.parent.rglob("*") if each.is_file()}

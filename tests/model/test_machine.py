@@ -1,16 +1,6 @@
 """What the model's parts know of themselves."""
 
-import pytest
 from machine_text import FINAL, run
-from restyling import CORRECT, FORMS
-
-from smllm_core.analysis import analyse
-from smllm_core.model.meaning import of_machine
-from smllm_core.syntax.source import Source
-
-
-def meaning(path, text):
-    return of_machine(analyse(Source(path, text), None).machine)
 
 
 def test_parts_know_their_owners(project):
@@ -25,11 +15,3 @@ def test_parts_know_their_owners(project):
         "t": (machine.transitions[0], "transition"),
         "g": (machine.transitions[0], "guard"),
     }
-
-
-@pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.name)
-def test_a_machine_means_the_same_in_every_layout(path):
-    text = path.read_text("utf-8")
-    for form in ("windows", "flow", "flow in lines"):
-        assert meaning(path, FORMS[form](text)) == meaning(path, text)
-    assert meaning(path, text.replace("description", "descriptions", 1)) != meaning(path, text)
