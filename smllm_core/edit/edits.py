@@ -222,7 +222,11 @@ def _overwrite(place: Place[Any], written: str) -> Edits:
     if node.start == node.end:
         if node in place.document.tags or node in place.document.anchors:
             return ()
-        return insert(node.start, (": " if place.key and place.key.end == node.start else " ") + written)
+        if not place.key or place.key.end != node.start:
+            return insert(node.start, f" {written}")
+        # A colon cannot follow a key of several lines, nor one after a block's `?`.
+        takes_colon = in_flow(place) and source.line(place.key.start) == source.line(place.key.end)
+        return insert(node.start, f": {written}") if takes_colon else ()
     if isinstance(node, Scalar) and node.style in ("|", ">"):
         header = source.text[node.start : layout.line_around(source, node.start).end]
         if node.end > node.start + len(header):

@@ -56,6 +56,8 @@ def _lost_above(outline: Outline, line: Line) -> _Heading | None:
         return None
     first = outline[state.index + 1]
     column = min(first.indent, 2 * state.indent - top.indent) if first is line else first.indent
+    if line.indent - column > max(outline.step, column - state.indent):  # Too deep for an event.
+        return None
     keys = (
         _key(outline, outline[index]) for index in range(first.index, outline.last_child(state, state.column).index + 1)
     )

@@ -37,6 +37,8 @@ CASES = [
     ("{ a: b }", "a", SET, ["x, y"], '{ a: "x, y" }'),
     ("a: # c\n", "a", SET, [{}], "a: {} # c\n"),
     ("{ a, b: 1 }", "a", SET, [1], "{ a: 1, b: 1 }"),
+    ("{ a\n }", "a", SET, [1], "{ a: 1\n }"),
+    ("? a\n", "a", SET, [1], None),
     ("a: |- # c\n  b\nd: e\n", "a", SET, ["x"], "a: x # c\nd: e\n"),
     ("a: rm $X now\n", "a", PART, [3, 5, '"$X"'], 'a: rm "$X" now\n'),
     ("a: $X now\n", "a", PART, [0, 2, '"$X"'], "a: '\"$X\" now'\n"),

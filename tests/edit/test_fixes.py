@@ -110,3 +110,7 @@ def test_a_missing_prompt_file_can_be_created(tmp_path):
 def test_a_variable_is_not_pasted_into_a_script():
     [found] = check_text(command("run: [python, -c, print($SMLLM_ID)]")).warnings
     assert (found.rule, found.fixes) == ("CLI-11", ())
+
+
+def test_no_colon_is_put_after_a_key_of_two_lines():
+    assert not any(": {}" in text for text in results(state("{ on: { go: Z, do\n      it } }"), safe=False))

@@ -43,6 +43,12 @@ def test_a_lost_heading_is_one_error_whose_fix_puts_it_back(path):
         assert found.fixes[0].apply(lost) == text
 
 
+def test_a_wrong_key_deep_in_a_state_is_no_event():
+    state = "  A:\n    always: Z\n    entry:\n      type: prompt\n      params:\n        words: Work.\n"
+    errors = check_text(whole(f"states:\n{state}  Z: {{ type: final }}\n  END: {{}}\n")).errors
+    assert errors and not any("event" in found.message for found in errors)
+
+
 def test_events_that_stand_level_with_a_states_keys_move_under_on():
     [found] = check_text(
         text := whole("states:\n  A:\n    go: Z\n    stop: Z\n    description: Work.\n  Z: { type: final }\n")
