@@ -254,8 +254,9 @@ class Machine(Derives):
     @cached_property
     def partial_states(self) -> set[str]:
         """The states that may have lost a part: to a syntax error, or to a key that is indented like a state."""
-        keys = (STATE.keys.keys() & self.states.keys()) - (self.reachable_states or set())
-        misplaced = (self.states[key].at.label.span for key in keys)
+        namesakes = (self.states[key] for key in STATE.keys.keys() & self.states.keys())
+        reached = self.reachable_states or ()
+        misplaced = (one.at.label.span for one in namesakes if one.name not in reached or one.at.unsure())
         losses = [*misplaced, *self.at.document.dropped]
         starts = sorted((state.at.label.span.start, name) for name, state in self.states.items()) if losses else []
         return {starts[index - 1][1] for loss in losses if (index := bisect_left(starts, (loss.start, "")))}

@@ -21,14 +21,17 @@ class Strays(NamedTuple):
 
 
 def find_strays(root: Place[Any]) -> Strays:
-    spans = set(root.document.dropped)
+    document = root.document
+    spans = set(document.dropped)
     for place in root.walk():
         if isinstance(place.shape, Record) and isinstance(place.node, Mapping):
             unknown = (entry for name, entry in place.node.entries.items() if name not in place.shape.keys)
             spans.update(Span(entry.key.start, entry.value.end) for entry in unknown)
+    written = {word for span in spans for word, _ in WORD.findall(document.source[span])} if document.aliases else ()
+    spans.update(alias.target.span for alias in document.aliases if f"*{alias.name}" in written)
     strays = Strays(set(), set())
     for span in spans:
-        for index, (word, colon) in enumerate(WORD.findall(root.document.source[span])):
+        for index, (word, colon) in enumerate(WORD.findall(document.source[span])):
             strays.words.add(word)
             if colon or index == 0:
                 strays.keys.add(word)

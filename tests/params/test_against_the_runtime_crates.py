@@ -26,8 +26,8 @@ ECMA_TOKENS = r"""(a) (?:b|1) (?<x>a) (?=a) (?!b) (?<=a) [a-c] [^a] [\d_] [\w-.]
     \. \1 \k<x> \cA \u0061 \u{61} \x61 \p{L} \z \Z \q (?>a) {2} {1,2} (?i) [^] \0"""
 ECMA_PIECES = [*"ab1^$.|()*+?", *ECMA_TOKENS.split()]
 # Where we differ: a count with nothing to repeat, and a control escape, amid look-around and Rust's own syntax.
-# With `(?i)` and a look-around, the crate's `\w` is Unicode.
-KNOWN_DIFFERENCES = re.compile(r"(?=.*(?:\(\?<?[=!]|\\[1k])).*\|\{|(?=.*\(\?<?[=!])(?=.*(?:\\[0c]|\(\?i\)))")
+# With a look-around and `(?i)` or `\z`, the crate's `\w` is Unicode. It refuses `\z` after a named backreference.
+KNOWN_DIFFERENCES = re.compile(r"(?=.*(?:\(\?<?[=!]|\\[1k])).*\|\{|(?=.*\(\?<?[=!])(?=.*(?:\\[0cz]|\(\?i\)))|\\k.*\\z")
 
 
 def refuse_to_fetch(address):
@@ -153,6 +153,19 @@ def test_a_schemas_pattern_loads_and_matches_as_in_the_crate():
         assert isinstance(ours, Schema) == bool(theirs), pattern
         for text in ("", "a", "aa", "ab", "A", "b1", "a\n", "٣", "é", "[", "&", ",", "\xa0", "\x01") if theirs else ():
             assert (not ours.refusals(text)) == theirs.is_valid(text), (pattern, text)
+
+
+def test_the_escapes_of_backtracking_are_known_as_in_the_crate():
+    for start, escape in product(["a", "(?=a)", r"(a)\1", r"(?<x>a)\k<x>", r"(?<x>a)\k<x>(?=a)"], [r"\Z", r"\h", "{"]):
+        schema = {"pattern": start + escape}
+        assert isinstance(SchemaLoader(None).load(schema), Schema) == bool(oracle(schema)), schema
+
+
+def test_a_forbidden_property_is_not_also_unevaluated():
+    [(_, reason)] = (
+        SchemaLoader(None).load({"additionalProperties": False, "unevaluatedProperties": False}).refusals({"a": 1})
+    )
+    assert reason.startswith("Additional")
 
 
 def test_a_count_after_a_repeat_means_what_it_does_in_the_crate():

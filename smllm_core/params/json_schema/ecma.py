@@ -28,7 +28,7 @@ _BACKREFERENCE = r"\\k<(.*)>|\\([1-9]\d*)"
 
 _SPACE = r"\t-\r \xA0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000\uFEFF"
 _CLASSES = {"d": "0-9", "w": "A-Za-z0-9_", "s": _SPACE}
-# Once look-around or a backreference has sent a pattern to the runtime's backtracking engine, these are known too.
+# The runtime knows these too, once look-around or a numbered backreference has sent it to its backtracking engine.
 _BACKTRACKING_ONLY = {
     "(?>": ("(?:", "(?>"),
     "{": (r"\{", "{"),
@@ -90,7 +90,8 @@ def _respell(pattern: str) -> _Respelt:
     tokens = written if pattern.startswith("^") and is_simple and not re.search(r"[}*+?]\{\d*,", pattern) else judged
     first = next((i for i, t in enumerate(tokens) if _needs_backtracking(t)), len(tokens))
     multiline = bool(re.search(r"\(\?[A-Za-z]*m", pattern))
-    pairs = [_spellings(token, index >= first, multiline) for index, token in enumerate(tokens)]
+    is_lenient = first < len(tokens) and not tokens[first].startswith(r"\k")
+    pairs = [_spellings(token, is_lenient and index >= first, multiline) for index, token in enumerate(tokens)]
     backtracks = first < len(tokens) or any(re.fullmatch(r"[*+?{].*\+", token) for token in tokens)
     rust, python = "".join(pair[0] for pair in pairs), "".join(pair[1] for pair in pairs)
     return _Respelt(rust, python, backtracks, next(_faults(judged), None))

@@ -150,6 +150,7 @@ class _Check:
                 continue
             for schema in schemas or [additional]:
                 yield from self._apply_to([name], schema)
+        self._verdict.evaluated.update(self._value)
         if forbidden:
             self._refuse(unexpected("Additional properties", forbidden))
 

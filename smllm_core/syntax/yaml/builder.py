@@ -223,6 +223,8 @@ class Builder:
         if event.anchor:
             self._anchored[event.anchor] = None
         node = self._content(event, start, level, is_key)
+        if self._drops and node.start == node.end and not is_key:  # Before an alias takes it for a null.
+            node = self._drops.value(node)
         if tag := written.get("!"):
             if event.tag in _REFUSED_TAGS and isinstance(node, Scalar) and not is_key:
                 self._report(tag, f"smllm does not read the tag {quoted(self._document.source[tag])}; remove it")

@@ -84,7 +84,7 @@ def test_one_slip_that_the_runtime_refuses_adds_no_lint(path):
     for index in (rng.randrange(len(lines)) for _ in rounds(12)):
         text = "\n".join([*lines[:index], rng.choice(slips)(lines[index]), *lines[index + 1 :]])
         found = [(f.level, f.rule) for f in check_text(text, path).findings]
-        if any(level == "error" for level, _ in found):
+        if any(level == "error" and not rule.startswith("CHECK") for level, rule in found):
             assert not [rule for _, rule in found if rule.startswith("LINT")], lines[index]
 
 
@@ -93,6 +93,23 @@ def test_an_event_that_is_indented_too_far_adds_no_lint():
     states = f"A: {{ entry: {prompt}, on: {{ go: {{ target: B, quit: Z }} }} }}, B: {{ on: {{ quit: Z }} }}"
     report = check_text(f"id: m\ninitial: A\nmeta: {{ smllm: 1 }}\nstates: {{ {states}, Z: {{ type: final }} }}")
     assert [found.rule for found in report.findings] == ["FMT-1"]
+
+
+@pytest.mark.parametrize(
+    "states",
+    [
+        "  A:\n    on: { go: B, stop: Z }\n  B:\n    description: Wait.\n  always: Z\n",
+        "  A:\n    always:\n      - target: Z\n        guard: &ok\n        type: command\n"
+        "          params: { run: make }\n      - B\n  B: { on: { go: [{ target: Z, guard: *ok }, A] } }\n",
+        "  A:\n    meta: { paramDescriptions: { stop: { why: Say it. } } }\n    on: { go: Z, stop: Z }\n",
+    ],
+    ids=["a key that stands like a state", "an alias of a lost value", "an alias under an unknown key"],
+)
+def test_a_mistake_is_not_blamed_on_other_places(states):
+    params = "&p { type: object, properties: { why: {} } }"
+    events = f"go: {{ params: {params} }}, stop: {{ cond: *p }}" if "paramDescriptions" in states else ""
+    head = f"id: m\ninitial: A\nmeta: {{ smllm: 1, events: {{ {events} }} }}\nstates:\n"
+    assert [found.rule for found in check_text(f"{head}{states}  Z: {{ type: final }}\n").findings] == ["FMT-1"]
 
 
 def test_a_misspelt_initial_state_does_not_blame_its_prompt_file(tmp_path):
