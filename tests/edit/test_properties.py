@@ -51,7 +51,10 @@ def check_fix(before, found, fix):
     source = before.source
     text = fix.apply(source.bom + source.text)
     after, context = look(source.path, text, fix.creates), (found.text, fix, text)
-    assert tally(after)[key := (found.rule, re.sub(r"line \d+", "", found.message))] < tally(before)[key], context
+    key = (found.rule, re.sub(r"line \d+", "", found.message))
+    # Where a wrong key is written twice, the second takes the place of the first.
+    twin = (found.rule, f"the key `{source[found.location.span]}` is already on ; rename one, or join the two")
+    assert any(tally(after)[gone] < tally(before)[gone] for gone in (key, twin)), context
     assert after.source.bom == source.bom
     if source.newline == "\r\n" and not re.search(r"(?<!\r)\n", source.text):
         assert not re.search(r"(?<!\r)\n|\r(?!\n)", text), context
