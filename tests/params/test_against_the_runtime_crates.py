@@ -222,7 +222,8 @@ def test_values_are_refused_in_the_crates_words_and_order():
                     [each for each in side if "Unevaluated " not in each[1]] for side in (found, expected)
                 )
                 assert bool(ours.refusals(value)) != theirs.is_valid(value), (root, value)
-            if "'type': 'array'" in str(root):  # The crate may check it together with `items`, and so later.
+            # The crate may check these two together, and so the type later.
+            if "'type': 'array'" in str(root) and "'items'" in str(root):
                 found, expected = sorted(found), sorted(expected)
             assert found == expected, (root, value)
 

@@ -132,14 +132,13 @@ class _Check:
     def _properties(self) -> _Asking[None]:
         named, patterns = self._keywords.get("properties", {}), self._keywords.get("patternProperties", {})
         additional = self._keywords.get("additionalProperties")
-        if (
-            not additional or additional.written is True
-        ):  # Then the runtime goes by the schema's order, not the value's.
+        if additional:
+            self._verdict.evaluated.update(self._value)
+        if not additional or additional.written is True:  # The runtime then goes by the schema's order.
             for name, schema in named.items():
                 yield from self._apply_to([name] if name in self._value else [], schema)
             for pattern, schema in patterns.items():
                 yield from self._apply_to([name for name in self._value if self._matches(pattern, name)], schema)
-            self._verdict.evaluated.update(self._value if additional else ())
             return
         forbidden = []
         for name in self._value:
@@ -150,7 +149,6 @@ class _Check:
                 continue
             for schema in schemas or [additional]:
                 yield from self._apply_to([name], schema)
-        self._verdict.evaluated.update(self._value)
         if forbidden:
             self._refuse(unexpected("Additional properties", forbidden))
 

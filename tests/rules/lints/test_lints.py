@@ -96,18 +96,22 @@ def test_an_event_that_is_indented_too_far_adds_no_lint():
 
 
 @pytest.mark.parametrize(
-    "states",
+    ("events", "states"),
     [
-        "  A:\n    on: { go: B, stop: Z }\n  B:\n    description: Wait.\n  always: Z\n",
-        "  A:\n    always:\n      - target: Z\n        guard: &ok\n        type: command\n"
-        "          params: { run: make }\n      - B\n  B: { on: { go: [{ target: Z, guard: *ok }, A] } }\n",
-        "  A:\n    meta: { paramDescriptions: { stop: { why: Say it. } } }\n    on: { go: Z, stop: Z }\n",
+        ("", "  A:\n    on: { go: B, stop: Z }\n  B:\n    description: Wait.\n  always: Z\n"),
+        (
+            "",
+            "  A:\n    always:\n      - target: Z\n        guard: &ok\n        type: command\n"
+            "          params: { run: make }\n      - B\n  B: { on: { go: [{ target: Z, guard: *ok }, A] } }\n",
+        ),
+        (
+            "go: { params: &p { type: object, properties: { why: {} } } }, stop: { cond: *p }",
+            "  A:\n    meta: { paramDescriptions: { stop: { why: Say it. } } }\n    on: { go: Z, stop: Z }\n",
+        ),
     ],
     ids=["a key that stands like a state", "an alias of a lost value", "an alias under an unknown key"],
 )
-def test_a_mistake_is_not_blamed_on_other_places(states):
-    params = "&p { type: object, properties: { why: {} } }"
-    events = f"go: {{ params: {params} }}, stop: {{ cond: *p }}" if "paramDescriptions" in states else ""
+def test_a_mistake_is_not_blamed_on_other_places(events, states):
     head = f"id: m\ninitial: A\nmeta: {{ smllm: 1, events: {{ {events} }} }}\nstates:\n"
     assert [found.rule for found in check_text(f"{head}{states}  Z: {{ type: final }}\n").findings] == ["FMT-1"]
 
