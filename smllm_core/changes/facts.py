@@ -1,7 +1,6 @@
 """Facts that a change loses."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import filterfalse, takewhile
 from operator import or_
@@ -16,27 +15,12 @@ from smllm_core.explore.facts import Fact, Facts, moments_by_term, terms_in
 from smllm_core.explore.gates import Gate
 from smllm_core.explore.narration import narrate
 from smllm_core.explore.prover import way_round
-from smllm_core.explore.selectors import Moments, Term, any_of
+from smllm_core.explore.selectors import Term, any_of
 from smllm_core.explore.ways import Way
 from smllm_core.model.machine import Machine
 
 _MOST_LOST = 10
 _OUT_OF_WORK = NotCompared("the search for lost facts met its limit of work; split the machine")
-
-
-class _NumberedFacts(Facts):
-    """Both versions give a term the same bit, so that all the needs of two targets are compared in one step."""
-
-    def __init__(self, machine: Machine, bits: dict[Term, int]) -> None:
-        self._given_bits = bits
-        super().__init__(machine, Budget(4 * WORK_LIMIT))
-
-    def _spread(self, budget: Budget, without: Moments) -> None:
-        self._bits = self._given_bits
-        super()._spread(budget, without)
-
-    def needs_as_bits(self, term: Term) -> int:
-        return self._before.get(term, 0)
 
 
 class FactChanges:
@@ -50,8 +34,10 @@ class FactChanges:
         )
         self._needs = [*dict.fromkeys([*map(translate, old_needs), *new_needs])]
         self._bits = {need: 1 << index for index, need in enumerate(self._needs)}
-        self._old = _NumberedFacts(counterparts.old, {need: self._bits[translate(need)] for need in old_needs})
-        self._new = _NumberedFacts(counterparts.new, self._bits)
+        # Both versions give a term the same bit, so that all the needs of two targets are compared in one step.
+        old_bits = {need: self._bits[translate(need)] for need in old_needs}
+        self._old = Facts(counterparts.old, Budget(4 * WORK_LIMIT), bits=old_bits)
+        self._new = Facts(counterparts.new, Budget(4 * WORK_LIMIT), bits=self._bits)
         self._targets = [
             (translate(old), self._old.needs_as_bits(old))
             for old in self._old.targets()
@@ -94,7 +80,7 @@ class FactChanges:
         targets = [target for target, needs in self._kept if needs & self._bits[need]]
         moments = self._machine.derived(moments_by_term)
         subject = any_of(moment for target in targets for moment in moments[target])
-        return replace(Fact(targets[0], need).gate(self._machine), subject=subject)
+        return Fact(targets[0], need).gate(self._machine).replacing(subject=subject)
 
     @cached_property
     def _kept(self) -> list[tuple[Term, int]]:

@@ -18,7 +18,7 @@ from smllm_core.explore.assumptions import RestsOn, rests_on
 from smllm_core.explore.budget import WORK_LIMIT, Budget
 from smllm_core.explore.gates import Gate, Never
 from smllm_core.explore.narration import narrate
-from smllm_core.explore.prover import Undecided, may_break, way_round
+from smllm_core.explore.prover import Undecided, disproof, may_break
 from smllm_core.explore.search_cache import search_cache
 from smllm_core.explore.selectors import COMMAND_KINDS
 from smllm_core.explore.ways import Way
@@ -167,7 +167,7 @@ def _search(machine: Machine, at: Place[Any], all_gates: Budget) -> GateResult:
         return GateResult(at, machine, "undecided", None, _undecided(at, name, Undecided("limit"), all_gates))
     gate = read_gate(machine, at)
     all_gates.left -= len(gate.watched) + len(gate.without)
-    found = [(part, way_round(machine, part, Budget(WORK_LIMIT, all_gates))) for part in gate.parts]
+    found = [(part, disproof(machine, part, Budget(WORK_LIMIT, all_gates))) for part in gate.parts]
     if ways := [(part, way) for part, way in found if isinstance(way, Way)]:
         part, way = min(ways, key=lambda each: len(each[1].turns))
         all_gates.left -= sum(len(way.turns) for _, way in ways) * _WORK_OF_A_STEP

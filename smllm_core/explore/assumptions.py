@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from smllm_core.explore.backward import whole_graph
 from smllm_core.explore.budget import Budget, OutOfWork
-from smllm_core.explore.explorer import Move, Point, View, explorer_for
+from smllm_core.explore.explorer import Move
 from smllm_core.explore.gates import Gate
 from smllm_core.explore.prover import may_break, resting_levels
 from smllm_core.explore.selectors import Selector
-from smllm_core.model.graph import reachable
 from smllm_core.model.machine import Machine
 from smllm_core.model.names import param_variable
 
@@ -49,27 +49,21 @@ def rests_on(machine: Machine, gate: Gate, budget: Budget) -> RestsOn:
 
 def _gap(machine: Machine, gate: Gate, budget: Budget) -> set[str]:
     """It goes back from each subject until it meets what the gate needs."""
-    subject, needs, watched = gate.subject, gate.selectors["needs"], gate.watched
-    start = explorer_for(machine, View(gate.watched_values)).start()
-    before: dict[Point, list[Point]] = {start: []}
-    relying, pending = set[Point](), [start]
+    if not (graph := whole_graph(machine, gate, budget)):
+        return _all_resting(machine)
+    subject, needs = gate.subject, gate.selectors["needs"]
+    relying = {point for point, move in graph.having(subject.moments) if _first_match(move, subject, needs) is subject}
+    pending = list(relying)
     try:
         while pending:
-            budget.spend(len(moves := (point := pending.pop()).moves()))
-            for move in moves:
-                if not gate.without.isdisjoint(move.moments[1:] if point is start else move.moments):
-                    continue
-                if move.to not in before:
-                    before[move.to] = []
-                    pending.append(move.to)
-                first = None if watched.isdisjoint(move.moments) else _first_match(move, subject, needs)
-                if first is subject:
+            budget.spend(len(edges := graph.into[pending.pop()]))
+            for point, move in edges:
+                if point not in relying and not _first_match(move, subject, needs):
                     relying.add(point)
-                elif first is None:
-                    before[move.to].append(point)
+                    pending.append(point)
     except OutOfWork:
         return _all_resting(machine)
-    return {point.state for point in reachable(before, relying) if point.between_steps and point.state}
+    return {point.state for point in relying if point.between_steps and point.state}
 
 
 def _first_match(move: Move, *selectors: Selector) -> Selector | None:

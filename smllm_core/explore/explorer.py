@@ -103,23 +103,26 @@ _DEAD_END = Move((), Point(tuple, None, None))
 
 
 class View(NamedTuple):
-    """How closely a graph follows the params."""
+    """How closely a graph follows the runs."""
 
     watched: frozenset[tuple[str, str, str]] = frozenset()
     """Each event, param and value that a gate's `with` names."""
     undecided: frozenset[str] = frozenset()
     """The variables whose comparisons count as ordinary commands."""
+    waits: bool = True
+    """False leaves out `yield`, and each pause or interruption that runs no command: a takeover leads as far."""
 
 
 _PLAIN_VIEW = View()
 
 
 def explorer_for(machine: Machine, view: View = _PLAIN_VIEW) -> "Explorer":
-    """Only the plain graph and the latest other one are kept, since each can be large."""
+    """Of the graphs that follow the params in a way of their own, only the latest is kept, since each can be large."""
     kept = machine.derived(_explorers)
     if view not in kept:
-        for other in kept.keys() - {_PLAIN_VIEW} if view != _PLAIN_VIEW else ():
-            del kept[other]
+        if view.watched or view.undecided:
+            for other in [other for other in kept if other.watched or other.undecided]:
+                del kept[other]
         kept[view] = Explorer(machine, view)
     return kept[view]
 
@@ -132,7 +135,7 @@ class Explorer:
     """The machine may be partial. Get one from `explorer_for`, so that searches share a graph."""
 
     def __init__(self, machine: Machine, view: View) -> None:
-        self._machine, self._states, self._undecided = machine, machine.states, view.undecided
+        self._machine, self._states, self._view = machine, machine.states, view
         self._values = ParamValues(machine, view.watched)
         self._points: dict[Hashable, Point] = {}
         self._entrances: dict[Hashable, Move] = {}
@@ -180,13 +183,15 @@ class Explorer:
                 yield from self._choose(choices, 0, _Step(way_back, event, fixed=fixed), fired, *fixed)
         if way_back:
             yield self._run(exits, self._enter(way_back, _Step(None, "resume")), name, way_back).after(_RESUME)
+        waits = self._view.waits or exits or state.always  # An `always` can tell `resume` from `enter`.
         if fallback := fallback_from(self._machine, name):
             unmatched = self._enter(fallback.name, _Step(name, "unmatched"))
-        else:
-            unmatched = self._put_aside(name, way_back, "interrupted")
-        yield self._run(exits, unmatched, name, way_back).after(_UNMATCHED)
-        yield self._run(exits, self._put_aside(name, way_back, "paused"), name, way_back).after(_PAUSE)
-        yield Move((_YIELD,), self._resting(state, way_back))
+            yield self._run(exits, unmatched, name, way_back).after(_UNMATCHED)
+        elif waits:
+            yield self._run(exits, self._put_aside(name, way_back, "interrupted"), name, way_back).after(_UNMATCHED)
+        if waits:
+            yield self._run(exits, self._put_aside(name, way_back, "paused"), name, way_back).after(_PAUSE)
+            yield Move((_YIELD,), self._resting(state, way_back))
         yield from self._returns(name, way_back, _ENTER, TookOver())
         for event, choices in state.on.items():
             if event in self._machine.ref_events and _runs_guards_before_set_ref(choices):
@@ -239,7 +244,7 @@ class Explorer:
         match guard := transition.guard:
             case None:
                 yield self._take(transition, step, *before)
-            case Command() if guard.comparison and guard.comparison.variable not in self._undecided:
+            case Command() if guard.comparison and guard.comparison.variable not in self._view.undecided:
                 started, failed, unstarted = Started(guard), Ended(guard, DRY_FAILURE), []
                 for given, known, value in self._readings(guard.comparison.variable, step):
                     if guard.comparison.passes(value):

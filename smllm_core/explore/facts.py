@@ -2,12 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from smllm_core.engine.moments import Ended, Entered, Fired, Started
 from smllm_core.explore.budget import Budget, OutOfWork
-from smllm_core.explore.explorer import explorer_for
+from smllm_core.explore.explorer import View, explorer_for
 from smllm_core.explore.gates import Before
 from smllm_core.explore.selectors import Moments, Selector, Term
 from smllm_core.model.machine import Machine
@@ -42,58 +44,94 @@ def moments_by_term(machine: Machine) -> dict[Term, list[object]]:
     return found | {Term("state", name): [Entered(name)] for name in machine.states}
 
 
+def _terms_by_moment(machine: Machine) -> dict[object, Term]:
+    return {moment: term for term, moments in machine.derived(moments_by_term).items() for moment in moments}
+
+
+def _own_bits(machine: Machine) -> dict[Term, int]:
+    numbered = (term for term in machine.derived(moments_by_term) if term.kind != "state")
+    return {term: 1 << index for index, term in enumerate(numbered)}
+
+
 class Facts:
     """It takes every count to be possible, so a fact that rests on visit counts is missed, and none is wrong.
 
-    When the work runs out, `known` is false and there are no facts.
+    When the work runs out, `known` is false and there are no facts. `bits` has one for each term that may be needed.
     """
 
     _goal: str | None = None
 
-    def __init__(self, machine: Machine, budget: Budget | None = None, without: Moments = frozenset()) -> None:
+    def __init__(
+        self,
+        machine: Machine,
+        budget: Budget | None = None,
+        without: Moments = frozenset(),
+        bits: Mapping[Term, int] | None = None,
+    ) -> None:
         self._machine = machine
-        by_term = machine.derived(moments_by_term)
-        self._terms = {moment: term for term, moments in by_term.items() for moment in moments}
-        self._with_bits = [term for term in by_term if term.kind != "state"]
-        self._bits = {term: 1 << index for index, term in enumerate(self._with_bits)}
+        self._bits = machine.derived(_own_bits) if bits is None else bits
+        self._with_bits = list(self._bits)
         self._before: dict[Term, int] = {}
         self.known = True
         try:
-            self._spread(budget or Budget(), without)
+            for term, passed in self._arrivals(budget or Budget(), without):
+                self._before[term] = self._before.get(term, passed) & passed
         except OutOfWork:
             self._before, self.known = {}, False
-        self._depths = {term: bits.bit_count() for term, bits in self._before.items()}
 
-    def _spread(self, budget: Budget, without: Moments) -> None:
-        """Each point keeps the terms that all ways to it share. They only shrink, so this ends."""
-        start, cost = explorer_for(self._machine).start(), 1 + len(self._bits) // _BITS_IN_A_MOVE
+    def _arrivals(self, budget: Budget, without: Moments) -> Iterator[tuple[Term, int]]:
+        """Each term that a run gets to, the nearest first, with those passed before. It comes again with fewer.
+
+        Each point keeps the terms that all ways to it share. They only shrink, so this ends.
+        """
+        terms, cost = self._machine.derived(_terms_by_moment), 1 + len(self._bits) // _BITS_IN_A_MOVE
+        start = explorer_for(self._machine, View(waits=False)).start()
         shared, pending = {start: 0}, deque([start])
         while pending:
             point = pending.popleft()
             budget.spend(len(moves := point.moves()) * cost)
-            for move in moves:
-                if without and not without.isdisjoint(move.moments[1:] if point is start else move.moments):
+            for moments, to, enters, _ in moves:
+                if without and not without.isdisjoint(moments[1:] if point is start else moments):
                     continue
                 passed = shared[point]
-                for term in filter(None, map(self._terms.get, move.moments)):
-                    self._before[term] = self._before.get(term, passed) & passed
+                for term in filter(None, map(terms.get, moments)):
+                    yield term, passed
                     passed |= self._bits.get(term, 0)
-                if move.enters and move.enters == self._goal:
+                if enters and enters == self._goal:
                     continue
-                if (old := shared.get(move.to)) is None or old & passed != old:
-                    shared[move.to] = passed if old is None else old & passed
-                    pending.append(move.to)
+                if (old := shared.get(to)) is None or old & passed != old:
+                    shared[to] = passed if old is None else old & passed
+                    pending.append(to)
+
+    def lost(self, targets: Container[Term], needs: int, without: Moments, budget: Budget) -> Iterator[Fact]:
+        """Those of its facts that fail among other runs: the nearest target first, and of its needs the latest."""
+        told: dict[Term, int] = {}
+        with suppress(OutOfWork):
+            for target, passed in self._arrivals(budget, without):
+                if target in targets and (missed := self._before[target] & needs & ~passed & ~told.get(target, 0)):
+                    told[target] = told.get(target, 0) | missed
+                    budget.spend(missed.bit_count())
+                    yield from (Fact(target, need) for need in reversed(self._in_order(missed)))
+
+    def bits_of(self, terms: Iterable[Term]) -> int:
+        return sum(self._bits.get(term, 0) for term in set(terms))
+
+    def needs_as_bits(self, term: Term) -> int:
+        return self._before.get(term, 0)
 
     def reaches(self, term: Term) -> bool:
         return term in self._before
 
-    def holds(self, fact: Fact) -> bool:
-        return bool(self._before.get(fact.before, 0) & self._bits.get(fact.needs, 0))
-
     def needs_of(self, term: Term) -> list[Term]:
         """The guards and events that every way to the term has passed, in the order in which they come."""
-        needs = (need for need in terms_in(self._before.get(term, 0), self._with_bits) if need.kind != "runs")
-        return sorted(needs, key=self._depths.__getitem__)
+        return [need for need in self._in_order(self.needs_as_bits(term)) if need.kind != "runs"]
+
+    def _in_order(self, bits: int) -> list[Term]:
+        return sorted(terms_in(bits, self._with_bits), key=self._depths.__getitem__)
+
+    @cached_property
+    def _depths(self) -> dict[Term, int]:
+        return {term: bits.bit_count() for term, bits in self._before.items()}
 
     def telling(self, term: Term) -> list[Term]:
         """The few of `needs_of` that say most: the last guards, and the last events that are decisions."""

@@ -3,23 +3,24 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from smllm_core.base.wording import listed
-from smllm_core.engine.moments import Completed
+from smllm_core.engine.moments import Completed, Fired, TookOver
 from smllm_core.explore.selectors import COMMAND_KINDS, Moments, Selector, Term, Translation, any_of, phrase, uncovered
+from smllm_core.model.names import BUILT_IN_EVENTS
 
 SAFE = -1
 """Nothing that follows can break the gate."""
 BROKEN = sys.maxsize
 _NOTHING = Selector()
+_WAITING: Moments = frozenset(map(Fired, BUILT_IN_EVENTS))
+_TAKEOVER: Moments = frozenset([Fired("enter"), TookOver()])
 
 
-@dataclass(frozen=True)
 class Gate(ABC):
-    """A subclass has a field for each of its keys: `at_most` for `atMost`."""
+    """A subclass takes and keeps a field for each of its keys: `at_most` for `atMost`."""
 
     key: ClassVar[str]
     """The key that names the form, and holds its `subject`."""
@@ -29,9 +30,10 @@ class Gate(ABC):
     relaxing: ClassVar[tuple[str, ...]] = ()
     """The keys whose moments satisfy or relax the gate. Those of the others can only make it stricter."""
 
-    subject: Selector
-    without: Moments = frozenset()
-    """Runs that hold one of these moments are left out. A run's first `enter` is always allowed."""
+    def __init__(self, subject: Selector, without: Moments = frozenset()) -> None:
+        self.subject = subject
+        self.without = without
+        """Runs that hold one of these moments are left out. A run's first `enter` is always allowed."""
 
     # What it does
 
@@ -59,15 +61,15 @@ class Gate(ABC):
         level = self.after(level, moments)
         return level if level == BROKEN else self.at_rest(level)
 
-    @property
+    @cached_property
     def parts(self) -> list[Self]:
         """It holds when each of these does. Only they can be stepped, for each has a level of its own."""
         needs = self.selectors.get("needs")
-        return [self._needing(one) for one in needs.all_of] if needs and needs.all_of else [self]
+        return [self.replacing(needs=one) for one in needs.all_of] if needs and needs.all_of else [self]
 
-    def _needing(self, needs: Selector) -> Self:
-        fields: dict[str, Any] = {"needs": needs}
-        return replace(self, **fields)
+    def replacing(self, **fields: Any) -> Self:
+        own = {field: getattr(self, field) for field in ("subject", "without", *map(field_of, self.other_keys()))}
+        return type(self)(**own | fields)
 
     @cached_property
     def selectors(self) -> dict[str, Selector]:
@@ -75,10 +77,15 @@ class Gate(ABC):
         values = {self.key: self.subject} | {key: getattr(self, field_of(key)) for key in self.other_keys()}
         return {key: value for key, value in values.items() if isinstance(value, Selector)}
 
-    @property
+    @cached_property
     def watched(self) -> Moments:
         """No other moment changes the level."""
         return frozenset().union(*(selector.moments for selector in self.selectors.values()))
+
+    @property
+    def heeds_waiting(self) -> bool:
+        """Whether a takeover cannot stand in for a pause and a return, so that its graph needs `View.waits`."""
+        return not (self.watched.isdisjoint(_WAITING) and self.without.isdisjoint(_TAKEOVER))
 
     def preconditions(self) -> Iterator[tuple[str, "Gate"]]:
         """What some run must do for the gate to say anything: each in words, and as a gate that such a run breaks."""
@@ -111,7 +118,7 @@ class Gate(ABC):
         return (*cls.required, *cls.optional)
 
     def leaving_out(self, *moments: object) -> Self:
-        return replace(self, without=self.without.union(moments))
+        return self.replacing(without=self.without.union(moments))
 
     # What it says
 
@@ -145,7 +152,6 @@ class Gate(ABC):
                 yield f"`{key}` {verb} {listed(sorted(set(map(str, changed))))}"
 
 
-@dataclass(frozen=True)
 class Before(Gate):
     """Its level is 1 while it is closed."""
 
@@ -154,9 +160,16 @@ class Before(Gate):
     required = relaxing = ("needs",)
     optional = ("since", "fresh")
 
-    needs: Selector = _NOTHING
-    since: Selector = _NOTHING
-    fresh: bool = False
+    def __init__(
+        self,
+        subject: Selector,
+        without: Moments = frozenset(),
+        needs: Selector = _NOTHING,
+        since: Selector = _NOTHING,
+        fresh: bool = False,
+    ) -> None:
+        super().__init__(subject, without)
+        self.needs, self.since, self.fresh = needs, since, fresh
 
     @property
     def start(self) -> int:
@@ -192,7 +205,6 @@ class Before(Gate):
         yield from super().loosenings(old, translate)
 
 
-@dataclass(frozen=True)
 class After(Gate):
     """Its level is 1 while something is owed."""
 
@@ -200,7 +212,9 @@ class After(Gate):
     broken_when = "A step ends in a final state with no `needs` since the last `after`."
     required = relaxing = ("needs",)
 
-    needs: Selector = _NOTHING
+    def __init__(self, subject: Selector, without: Moments = frozenset(), needs: Selector = _NOTHING) -> None:
+        super().__init__(subject, without)
+        self.needs = needs
 
     @property
     def start(self) -> int:
@@ -213,7 +227,7 @@ class After(Gate):
             return 1
         return 0 if self.needs.matches(moment) else owed
 
-    @property
+    @cached_property
     def watched(self) -> Moments:
         return super().watched | {Completed()}
 
@@ -232,7 +246,6 @@ class After(Gate):
         return f"the instance can complete{_after(cause)}, before {self.needs.words('has')}"
 
 
-@dataclass(frozen=True)
 class Never(Gate):
     """Its level is 1 while it is armed."""
 
@@ -241,8 +254,15 @@ class Never(Gate):
     optional = ("once", "until")
     relaxing = ("until",)
 
-    once: Selector | None = None
-    until: Selector = _NOTHING
+    def __init__(
+        self,
+        subject: Selector,
+        without: Moments = frozenset(),
+        once: Selector | None = None,
+        until: Selector = _NOTHING,
+    ) -> None:
+        super().__init__(subject, without)
+        self.once, self.until = once, until
 
     @property
     def start(self) -> int:
@@ -277,7 +297,6 @@ class Never(Gate):
         yield from super().loosenings(old, translate)
 
 
-@dataclass(frozen=True)
 class Limit(Gate):
     """Its level is the count."""
 
@@ -286,8 +305,11 @@ class Limit(Gate):
     required = ("atMost",)
     optional = relaxing = ("since",)
 
-    at_most: int = 0
-    since: Selector = _NOTHING
+    def __init__(
+        self, subject: Selector, without: Moments = frozenset(), at_most: int = 0, since: Selector = _NOTHING
+    ) -> None:
+        super().__init__(subject, without)
+        self.at_most, self.since = at_most, since
 
     @property
     def start(self) -> int:

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from smllm_core.engine.moments import Entered, Fired, Refused
 from smllm_core.engine.session import Instance
+from smllm_core.explore.backward import whole_graph
 from smllm_core.explore.budget import Budget, OutOfWork
 from smllm_core.explore.counts import IMPOSSIBLE, Counts, Tries, count_guards, miscounted
 from smllm_core.explore.explorer import Move, Point, View, explorer_for
@@ -79,23 +80,28 @@ def route_round(
     return route or lacking
 
 
+def disproof(machine: Machine, gate: Gate, budget: Budget) -> Way | Undecided | None:
+    """As `way_round`, but faster for many gates that hold, and slower for one that is soon broken."""
+    return None if _searched_back(machine, gate, budget) is None else way_round(machine, gate, budget)
+
+
 def may_break(machine: Machine, gate: Gate, budget: Budget, undecided: frozenset[str] = frozenset()) -> bool:
-    """False is a proof that the gate holds, also when the comparisons of these variables may go either way.
-
-    A way that was found for one gate is tried on the next, since many gates of a file ask about the same moments.
-    """
-    view = View(gate.watched_values, undecided)
-    found = machine.derived(_latest_ways).setdefault((view, gate.without), [])
-    if gate.after(gate.start, filter(gate.watched.__contains__, found)) == BROKEN:
+    """False is a proof that the gate holds, also when the comparisons of these variables may go either way."""
+    if (moves := _searched_back(machine, gate, budget, undecided)) is None:
+        return False
+    if isinstance(moves, list) and not miscounted(moves, {}):
         return True
-    route = _Query(machine, gate, undecided=undecided).answer(budget)
-    if isinstance(route, Route):
-        found[:] = (moment for move in route.moves for moment in move.moments)
-    return route is not None
+    return _Query(machine, gate, undecided=undecided).answer(budget) is not None
 
 
-def _latest_ways(machine: Machine) -> dict[tuple[View, Moments], list[object]]:
-    return {}
+def _searched_back(
+    machine: Machine, gate: Gate, budget: Budget, undecided: frozenset[str] = frozenset()
+) -> list[Move] | Undecided | None:
+    """None is a proof. The moves may need counts that they do not reach."""
+    if not isinstance(gate, Limit) and (graph := whole_graph(machine, gate, budget, undecided)):
+        with suppress(OutOfWork):
+            return graph.breaking(gate, Budget(budget.limit, budget.within))
+    return _OPEN
 
 
 class _Query(NamedTuple):

@@ -1,7 +1,6 @@
 """The moments that a gate speaks of, and how they are put into words."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
@@ -54,21 +53,29 @@ Translation = Callable[[Term], Term | None]
 """A term of one version of a machine as another has it; None when that has no such thing."""
 
 
-@dataclass(frozen=True)
 class Selector:
     """What one key of a gate means in one machine."""
 
-    moments: Moments = frozenset()
-    """An event with `with` is among them, though it matches only with those params."""
-    written: tuple[Term, ...] = ()
-    terms: tuple[Term, ...] = ()
-    """As written, but with each command that a text means in place of that text."""
-    unmatched: tuple[Term, ...] = ()
-    """The texts that mean no command, and the names that the machine lacks."""
-    rejected: Mapping[object, str] = field(default_factory=dict)
-    """The moments of commands that hold a text but do not count, each with why."""
-    all_of: tuple["Selector", ...] = ()
-    """Those that it joins with `all`."""
+    def __init__(
+        self,
+        moments: Moments = frozenset(),
+        written: tuple[Term, ...] = (),
+        terms: tuple[Term, ...] = (),
+        unmatched: tuple[Term, ...] = (),
+        rejected: Mapping[object, str] | None = None,
+        all_of: tuple["Selector", ...] = (),
+    ) -> None:
+        self.moments = moments
+        """An event with `with` is among them, though it matches only with those params."""
+        self.written = written
+        self.terms = terms
+        """As written, but with each command that a text means in place of that text."""
+        self.unmatched = unmatched
+        """The texts that mean no command, and the names that the machine lacks."""
+        self.rejected = rejected or {}
+        """The moments of commands that hold a text but do not count, each with why."""
+        self.all_of = all_of
+        """Those that it joins with `all`."""
 
     @cached_property
     def with_params(self) -> dict[str, Term]:

@@ -19,7 +19,7 @@ from smllm_core.model.prompts import own_prompts
 from smllm_core.places.place import Place
 
 if TYPE_CHECKING:
-    from smllm_core.explore.facts import Fact, Facts
+    from smllm_core.explore.facts import Fact
     from smllm_core.explore.selectors import Kind
     from smllm_core.rules.lints.ways import Ways
 
@@ -71,15 +71,14 @@ def check(machine: Machine) -> Iterator[Finding]:
     from smllm_core.rules.lints.ways import Ways
 
     ways, jumps = Ways(machine), frozenset[object](map(Jumped, machine.entry_points))
-    along_arrows = ways.facts(jumps | {Fired("unmatched")})
-    checks = _checks(machine, along_arrows, ways)
-    if not (at_risk := checks and _lost(checks, ways.facts())):
+    decisions = [*machine.host_events, *machine.derived(_decisions_of_people)]
+    checks = ways.checks(_commands_that_matter(machine), decisions, without=jumps | {Fired("unmatched")})
+    if not any(checks.lost()):
         return
     for shortcut in _shortcuts(machine, ways, jumps):
         if ways.budget.left <= 0:
             return
-        ways.budget.left -= len(at_risk) + len(machine.commands)
-        for fact in _lost(at_risk, ways.facts(shortcut.others)):
+        for fact in checks.lost(shortcut.others):
             if (way := ways.counterexample(fact, shortcut.others)) is not None:
                 message = _message(machine, shortcut, fact)
                 yield shortcut.at.finding(shortcut.level, RULE, message, shortcut.at.label, way)
@@ -102,17 +101,11 @@ def _message(machine: Machine, shortcut: _Shortcut, fact: Fact) -> str:
     return f"{shortcut.description}, {action} can run before {check}, which all the arrows ask for; {shortcut.remedy}"
 
 
-def _checks(machine: Machine, facts: Facts, ways: Ways) -> list[Fact]:
-    """Returns the checks that come before each command action, and before each guard that completes the instance."""
-    commands: list[tuple[Kind, str]] = [("runs", target.name) for target in facts.targets() if target.kind == "runs"]
+def _commands_that_matter(machine: Machine) -> list[tuple[Kind, str]]:
+    """Returns each command action that runs, and each guard whose passing completes the instance."""
+    commands: list[tuple[Kind, str]] = [("runs", one.line) for one in machine.commands if not one.is_guard]
     commands += (("passes", line) for line in _completing_guards(machine))
-    decisions = {*machine.host_events, *machine.derived(_decisions_of_people)}
-    found: list[Fact] = []
-    for kind, line in commands:
-        if ways.budget.left > 0 and not only_talks(scan(line)):
-            about = ways.facts_about(kind, line, facts)
-            found += (fact for fact in about if fact.needs.kind == "passes" or fact.needs.name in decisions)
-    return found
+    return [(kind, line) for kind, line in commands if not only_talks(scan(line))]
 
 
 def _completing_guards(machine: Machine) -> list[str]:
@@ -142,10 +135,6 @@ def _says_to_yield(text: str) -> bool:
         return False
     orders = (mention for mention in mentions(text) if mention.name == "yield" and not mention.negated)
     return any(not re.search(_CONDITIONAL_YIELD, order.sentence) for order in orders)
-
-
-def _lost(facts: list[Fact], left: Facts) -> list[Fact]:
-    return [fact for fact in facts if left.reaches(fact.before) and not left.holds(fact)]
 
 
 def _shortcuts(machine: Machine, ways: Ways, jumps: frozenset[object]) -> Iterator[_Shortcut]:

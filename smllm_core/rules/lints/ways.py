@@ -1,6 +1,7 @@
 """The one seam between the lints and the explorer. A lint imports it only once it has something to search for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 from smllm_core.engine.moments import DRY_FAILURE, Completed, Ended, Fired, Refused, Started, Took
@@ -28,9 +29,11 @@ class Ways:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self.budget = Budget(_LEAST_WORK + _WORK_FOR_A_PART * (len(machine.transitions) + len(machine.commands)))
-        self._events: Moments = frozenset(
-            [*map(Fired, (*machine.handled_events, *BUILT_IN_EVENTS)), *map(Refused, machine.ref_events)]
-        )
+
+    @cached_property
+    def _events(self) -> Moments:
+        fired = map(Fired, (*self._machine.handled_events, *BUILT_IN_EVENTS))
+        return frozenset([*fired, *map(Refused, self._machine.ref_events)])
 
     def _breaking(self, gate: Gate) -> Way | None:
         try:
@@ -76,14 +79,8 @@ class Ways:
             Never(any_of([Completed()]), BY_PARAMS, once=any_of(failure), until=any_of(self._events.union(guards)))
         )
 
-    def facts(self, without: Moments = frozenset()) -> Facts:
-        return Facts(self._machine, self.budget, without | self._machine.derived(_idle_detours))
-
-    def facts_about(self, kind: Kind, line: str, facts: Facts) -> list[Fact]:
-        """Returns what every run does before a command `runs` or `passes`, the latest first."""
-        needs = facts.needs_of(command := Term(kind, line))
-        self.budget.left -= len(needs)
-        return [Fact(command, need) for need in reversed(needs)]
+    def checks(self, commands: Iterable[tuple[Kind, str]], decisions: Iterable[str], without: Moments) -> "Checks":
+        return Checks(self._machine, commands, decisions, without, self.budget)
 
     def counterexample(self, fact: Fact, without: Moments) -> list[Related] | None:
         gate = fact.gate(self._machine, without)
@@ -97,10 +94,30 @@ class Ways:
         return narrate(self._machine, way.turns, set(map(Started, commands)))
 
 
-def _idle_detours(machine: Machine) -> Moments:
-    """A pause and a return change no fact, unless they run an exit command: a run might as well stay, or start anew."""
-    has_exit_command = any(command.phase == "exit" for command in machine.commands)
-    return frozenset() if has_exit_command else frozenset(map(Fired, ("pause", "yield", "enter")))
+class Checks:
+    """The guards and decisions that each run without some moments passes before a command `runs` or `passes`."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        commands: Iterable[tuple[Kind, str]],
+        decisions: Iterable[str],
+        without: Moments,
+        budget: Budget,
+    ) -> None:
+        # A return changes no fact, unless a pause has run an exit command: a run might as well stay, or start anew.
+        has_exit_command = any(command.phase == "exit" for command in machine.commands)
+        self._idle: Moments = frozenset() if has_exit_command else frozenset([Fired("enter")])
+        self._budget, self._facts = budget, Facts(machine, budget, without | self._idle)
+        guards = (Term("passes", command.line) for command in machine.commands)
+        self._checks = self._facts.bits_of([*guards, *(Term("event", event) for event in decisions)])
+        terms = (Term(kind, line) for kind, line in commands)
+        self._checked = {term for term in terms if self._facts.needs_as_bits(term) & self._checks}
+
+    def lost(self, without: Moments = frozenset()) -> Iterator[Fact]:
+        """Yields the facts that fail among the runs without these moments, the nearest first."""
+        if self._checked:
+            yield from self._facts.lost(self._checked, self._checks, without | self._idle, self._budget)
 
 
 def _ref_settings(machine: Machine) -> list[Took]:
