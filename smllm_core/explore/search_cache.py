@@ -6,15 +6,14 @@ from typing import Any
 
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Prompt
-from smllm_core.params.json_schema.loader import Schema
 from smllm_core.system.files import Files
 
 Cache = dict[Hashable, Any]
 
 
 def search_cache(machine: Machine) -> Cache:
-    """Get it through `machine.derived`. It outlives this version of the machine, so put no part of one in it."""
-    if not machine.folder or (wiring := _wiring(machine)) is None:
+    """Get it through `machine.derived`. It may outlive this version of the machine, so put no part of one in it."""
+    if not (machine.folder and machine.folder.files.is_live) or (wiring := _wiring(machine)) is None:
         return {}
     latest = machine.folder.files.derived(_latest, machine.source.path)
     if wiring not in latest:
@@ -27,14 +26,10 @@ def _latest(path: Path, files: Files) -> dict[Hashable, Cache]:
 
 
 def _wiring(machine: Machine) -> Hashable:
-    """All that the machine's runs depend on: its text round the prose, and its schemas' files."""
-    schemas = [machine.schema(param) for _, param in machine.params() if param.is_json and param.schema]
-    loaded = [schema for schema in schemas if isinstance(schema, Schema)]
-    # An alias may repeat prose as a command or a name.
-    if not machine.is_well_formed or machine.at.document.aliases or len(loaded) < len(schemas):
+    """All that the machine's runs depend on: its text round the prose, and its schemas, which are carried over."""
+    if not machine.is_well_formed or machine.at.document.aliases:  # An alias may repeat prose as a command or a name.
         return None
-    files = {(one.name, one.source.text) for schema in loaded for one in schema.documents if one.source}
-    return _round_the_prose(machine), frozenset(files)
+    return _round_the_prose(machine), tuple(machine.schema(param) for _, param in machine.params())
 
 
 def _round_the_prose(machine: Machine) -> tuple[str, ...]:

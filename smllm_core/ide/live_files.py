@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import cast
 
 from smllm_core.syntax.source import Source
-from smllm_core.system.files import INPUTS, Files, Query, S, T, real_path, text_at
+from smllm_core.system.files import INPUTS, NOT_KNOWN, Excerpt, Files, Query, S, T, real_path, text_at
 
 
 class LiveFiles(Files):
+    is_live = True
+
     def __init__(self) -> None:
         super().__init__()
         self._active: list[Query] = []
@@ -18,17 +20,27 @@ class LiveFiles(Files):
         self._untracked: set[Query] = set()
         """These inputs were read by a request outside any query, as when a path is completed."""
         self._new_paths: set[Path] = set()
+        self._excerpts: dict[Query, set[Excerpt]] = {}
+        """Those whose results are carried over, by their function and their file."""
 
     def derived(self, make: Callable[[S, Files], T], subject: S) -> T:
         query: Query = make, subject
         if self._active:
             self._dependencies[self._active[-1]].add(query)
             self._dependents.setdefault(query, set()).add(self._active[-1])
-        elif make in INPUTS:
+        elif make in INPUTS or make is real_path:
             self._untracked.add(query)
-        if query not in self._known:
-            self._compute(query)
-        return cast(T, self._known[query])
+        found = self._known.get(query, NOT_KNOWN)
+        return cast(T, self._compute(query) if found is NOT_KNOWN else found)
+
+    def carried_over(self, make: Callable[[Excerpt, Files], T], excerpt: Excerpt) -> T:
+        """It forgets the results for the file's other versions, once nothing depends on them."""
+        excerpts = self._excerpts.setdefault((make, excerpt.path), set())
+        for unused in [other for other in excerpts - {excerpt} if not self._dependents.get((make, other))]:
+            excerpts.remove(unused)
+            self._forget((make, unused))
+        excerpts.add(excerpt)
+        return self.derived(make, excerpt)
 
     @contextmanager
     def tracking(self, query: Query) -> Iterator[None]:
@@ -74,19 +86,17 @@ class LiveFiles(Files):
         paths, self._new_paths = self._new_paths, set()
         return paths
 
-    def _may_have_buffers(self) -> bool:
-        return True  # One may be opened later.
-
-    def _compute(self, query: Query) -> None:
+    def _compute(self, query: Query) -> object:
         make, subject = query
         with self.tracking(query):
-            self._known[query] = make(subject, self)
+            found = self._known[query] = make(subject, self)
         self._new_paths.update(self._paths(query))
+        return found
 
     def _paths(self, query: Query) -> list[Path]:
         read, path = query
         ends = [path, self._known[query]] if read is real_path else [path] if read in INPUTS else []
-        return [end for end in cast(list[Path], ends) if end.is_absolute()]
+        return [end for end in ends if isinstance(end, Path) and end.is_absolute()]
 
     def _with_dependencies(self, queries: Iterable[Query]) -> set[Query]:
         found, pending = set(), list(queries)

@@ -103,20 +103,14 @@ class Machine(Derives):
 
     def schema(self, param: Param) -> loader.Schema | loader.SchemaFault | None:
         """A `json` param's schema, loaded once."""
-        if not (param.is_json and param.schema):
-            return None
-        key = param.schema.value if isinstance(param.schema.value, str) else param.schema.node
-        if key not in self._schemas:
-            self._schemas[key] = self._schema_loader.load(param.schema.value)
-        return self._schemas[key]
-
-    @cached_property
-    def _schema_loader(self) -> loader.SchemaLoader:
-        return loader.SchemaLoader(self.folder)
+        return self._schemas[_schema_key(param.schema)] if param.is_json and param.schema else None
 
     @cached_property
     def _schemas(self) -> dict[str | Node, loader.Schema | loader.SchemaFault | None]:
-        return {}
+        places = (param.schema for _, param in self.params() if param.is_json and param.schema)
+        written = {_schema_key(place): place.value for place in places}
+        loaded = loader.load_all(list(written.values()), self.source.path, self.folder.files if self.folder else None)
+        return dict(zip(written, loaded, strict=True))
 
     # Its graph
 
@@ -276,6 +270,11 @@ class Machine(Derives):
     @cached_property
     def strays(self) -> Strays:
         return strays.find_strays(self.at)
+
+
+def _schema_key(schema: Place[Any]) -> str | Node:
+    """Params share a schema by its file's name, or through an alias."""
+    return schema.value if isinstance(schema.value, str) else schema.node
 
 
 def implied_prompt_name(state: str) -> str:

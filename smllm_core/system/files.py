@@ -15,6 +15,7 @@ T = TypeVar("T")
 S = TypeVar("S", bound=Hashable)
 Query = tuple[Callable[[Any, "Files"], object], Hashable]
 """A function, and what it is asked about."""
+NOT_KNOWN = object()
 MAX_BYTES = 8 * 2**20
 # In double quotes, YAML has made a tab of the `\t` in `prompts\triage.md`.
 _FROM_WINDOWS = str.maketrans(
@@ -37,6 +38,13 @@ TOO_LARGE = Unreadable("is larger than the limit of 8 MiB; make it smaller")
 MISSING = Unreadable("does not exist; create it, or correct the path", True, "not found")
 A_FOLDER = Unreadable("is a folder; name a regular file", cause="is a directory")
 _NOT_TEXT = "it isn't UTF-8 text"
+
+
+class Excerpt(NamedTuple):
+    """What one version of a file says on some topic."""
+
+    path: Path
+    text: str
 
 
 class Disk:
@@ -65,15 +73,22 @@ class Disk:
 class Files:
     """One look at the disk, with an editor's buffers laid over it. Each question is asked once."""
 
+    is_live = False
+    """Whether they follow an editor, so that one version of a file comes after another."""
+
     def __init__(self, buffers: Mapping[Path, str | bytes] | None = None, disk: Disk | None = None) -> None:
         self.disk, self.buffers = disk or Disk(), dict(buffers or {})
         self._known: dict[Query, object] = {}
 
     def derived(self, make: Callable[[S, "Files"], T], subject: S) -> T:
         """What is worked out from a file or a folder, once for all the machines that ask."""
-        if (make, subject) not in self._known:
-            self._known[make, subject] = make(subject, self)
-        return cast(T, self._known[make, subject])
+        if (found := self._known.get((make, subject), NOT_KNOWN)) is NOT_KNOWN:
+            found = self._known[make, subject] = make(subject, self)
+        return cast(T, found)
+
+    def carried_over(self, make: Callable[[Excerpt, "Files"], T], excerpt: Excerpt) -> T:
+        """Like `derived`, for a result that its caller keeps. Only live files keep it too, for the next version."""
+        return make(excerpt, self)
 
     def read(self, path: Path) -> Source | Unreadable:
         return self.derived(text_at, absolute(path))
@@ -94,27 +109,30 @@ class Files:
     def buffer(self, path: Path) -> str | bytes | None:
         """An editor may know a file by the other end of a symlink."""
         own = self.derived(buffer_at, path)
-        return (
-            self.derived(buffer_at, self.derived(real_path, path)) if own is None and self._may_have_buffers() else own
-        )
+        if own is None and (self.buffers or self.is_live):  # In live files, one may be opened later.
+            return self.derived(buffer_at, self.derived(real_path, path))
+        return own
 
     def has_buffer(self, path: Path) -> bool:
         """Unlike the buffer itself, this stays true through an edit."""
         return self.derived(_has_buffer, path) or self.derived(_has_buffer, self.derived(real_path, path))
 
-    def _may_have_buffers(self) -> bool:
-        return bool(self.buffers)
-
     @property
     def seen(self) -> set[Path]:
         """Every file and folder that was asked for, found or not."""
-        return {cast(Path, subject) for make, subject in self._known if make in INPUTS}
+        return {subject for make, subject in self._known if make in INPUTS and isinstance(subject, Path)}
 
 
 def text_at(path: Path, files: Files) -> Source | Unreadable:
     if (buffer := files.buffer(path)) is None:
         return files.derived(_saved_text, path)
     return from_text(path, buffer) if isinstance(buffer, str) else from_bytes(path, buffer)
+
+
+def _text_in(where: tuple[Path, str], files: Files) -> Source | Unreadable:
+    """Joining the path takes longer than looking its text up."""
+    folder, relative = where
+    return files.read(folder / relative)
 
 
 def buffer_at(path: Path, files: Files) -> str | bytes | None:
@@ -125,9 +143,21 @@ def _has_buffer(path: Path, files: Files) -> bool:
     return path in files.buffers
 
 
-def real_path(path: Path, _: Files) -> Path:
-    # Most looks are for a `.smllm` folder that is not there, and following links is the dear part of one.
-    return Path(identity(path)) if path.is_absolute() and os.path.isdir(os.path.dirname(path)) else path
+def real_path(path: Path, files: Files) -> Path:
+    """The links on the way to a folder are followed once for all of its files."""
+    folder = os.path.dirname(path)
+    if not (path.is_absolute() and (real_folder := files.derived(_real_folder, folder))):
+        return path
+    return files.derived(_link_end, path) or (path if real_folder == folder else Path(real_folder, path.name))
+
+
+def _real_folder(folder: str, _: Files) -> str | None:
+    return os.path.realpath(folder) if os.path.isdir(folder) else None
+
+
+def _link_end(path: Path, _: Files) -> Path | None:
+    """On Windows any name may stand for another, as one in the wrong case does."""
+    return Path(identity(path)) if sys.platform == "win32" or os.path.islink(path) else None
 
 
 def _saved_text(path: Path, files: Files) -> Source | Unreadable:
@@ -147,7 +177,7 @@ def _is_folder(path: Path, files: Files) -> bool:
     return files.disk.is_folder(path)
 
 
-INPUTS = frozenset([buffer_at, _has_buffer, real_path, _saved_text, _names, _is_executable, _is_folder])
+INPUTS = frozenset([buffer_at, _has_buffer, _real_folder, _link_end, _saved_text, _names, _is_executable, _is_folder])
 """The questions that go outside. Every other answer follows from theirs."""
 
 
@@ -158,7 +188,7 @@ class Folder(NamedTuple):
     path: Path
 
     def read(self, relative: str) -> Source | Unreadable:
-        return self.files.read(self.path / relative)
+        return self.files.derived(_text_in, (self.path, relative))
 
     def read_prompt(self, relative: str) -> Source | Unreadable:
         """The path goes to the system as it is written. Outside Windows, `gone/../p.md` needs the folder `gone`."""
@@ -243,13 +273,13 @@ def _speller(folder: Path, files: Files) -> Speller:
 def _read(path: Path) -> Source | Unreadable:
     try:
         # Opening a pipe would wait for a writer, and a device may never end.
-        status = path.stat()
+        status = os.stat(path)
         if stat.S_ISDIR(status.st_mode):
             return A_FOLDER
         if not stat.S_ISREG(status.st_mode):
             return Unreadable("is a pipe or a device; name a regular file")
         size = min(status.st_size or MAX_BYTES, MAX_BYTES)  # The files of /proc claim to be empty.
-        with path.open("rb") as file:
+        with open(path, "rb") as file:
             return from_bytes(path, file.read(size + 1))
     except FileNotFoundError:
         return MISSING

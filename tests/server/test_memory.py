@@ -1,7 +1,9 @@
 """What the server keeps from one version of a machine to the next never changes an answer."""
 
+import gc
 import json
 import random
+import weakref
 
 import pytest
 from helpers.editor import MACHINE
@@ -74,6 +76,56 @@ def test_a_way_follows_a_schema_file(editor):
     editor.open('{"not": {}}', "p.json", "json")
     editor.cursor = cursor
     assert "no value for it could be made up" in editor.ask_at_cursor("hover").contents.value
+
+
+def with_schema(schema):
+    params = f"{{ type: object, properties: {{ p: {{ type: json, schema: {schema} }} }} }}"
+    return GUARDED.replace("smllm: 1", f"smllm: 1, events: {{ done: {{ params: {params} }} }}")
+
+
+def schema_after(workspace, path, text):
+    workspace.put(path, text, True)
+    machine = workspace.analysis(path).machine
+    return machine.schema(machine.events["done"].params["p"])
+
+
+def test_a_schema_outlasts_an_edit_elsewhere_and_is_freed_after_its_own(tmp_path):
+    (tmp_path / "p.json").write_text("{}")
+    workspace, path, text = Workspace(), tmp_path / MACHINE, with_schema("{ $ref: p.json }")
+    first = weakref.ref(schema_after(workspace, path, text))
+    assert schema_after(workspace, path, text.replace("pytest", "tox")) is first()
+    schema_after(workspace, path, text.replace("p.json", "p.json, type: array"))
+    gc.collect()
+    assert first() is None
+
+
+def test_without_watchers_an_edit_sees_a_changed_schema_file(basic):
+    basic.save({"p.json": '{"$ref": "q.json"}', "q.json": "{}", "bad.json": "{"})
+    basic.open(with_schema("p.json"))
+    assert basic.marks() == []
+    basic.save({"q.json": '{"type": "text"}'})
+    basic.replace("Do it.", "Do it now.")
+    assert basic.marks() == [("FMT-10", "p.json")]
+    basic.save({"q.json": "{}"})
+    basic.replace("Do it now.", "Do it.")
+    assert basic.marks() == []
+    basic.replace("p.json", "bad.json")
+    assert basic.marks() == [("FMT-10", "bad.json")]
+
+
+@pytest.mark.parametrize(("link", "end"), [("in", "{}"), ("in/p.json", "../{}/p.json")], ids=["folder", "file"])
+def test_an_edit_sees_that_a_link_now_leads_to_an_open_schema(basic, link, end):
+    basic.save({"old/p.json": "{}", "new/p.json": "{}"})
+    path = basic.root / link
+    path.parent.mkdir(exist_ok=True)
+    path.symlink_to(end.format("old"))
+    basic.open("{", "new/p.json", "json")
+    basic.open(with_schema("in/p.json"))
+    assert basic.marks() == []
+    path.unlink()
+    path.symlink_to(end.format("new"))
+    basic.replace("Do it.", "Do it now.")
+    assert basic.marks() == [("FMT-10", "in/p.json")]
 
 
 def test_a_hover_that_comes_before_the_rules_sees_a_prompt_file_come(tmp_path):

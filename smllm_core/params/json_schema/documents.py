@@ -14,7 +14,7 @@ from smllm_core.base.wording import quoted
 from smllm_core.params.json_schema.json_text import MAX_DEPTH, JsonFault, Pointer, compact, locate, parse_json
 from smllm_core.params.json_schema.keywords import NAMED, Dialect
 from smllm_core.syntax.source import Source, Span
-from smllm_core.system.files import Folder, Unreadable
+from smllm_core.system.files import Folder, Unreadable, real_path
 
 _DATA = ("enum", "const", "default", "examples")
 _parse = lru_cache(maxsize=16)(parse_json)
@@ -90,7 +90,7 @@ class SchemaDocuments:
         self.by_id: dict[str, SchemaDocument] = loaded.by_id if loaded else {}
         # False when a file is needed, but the machine has no place on disk.
         self.complete = True
-        self._by_path: dict[str, SchemaDocument] = loaded._by_path if loaded else {}
+        self._by_path: dict[Path, SchemaDocument] = loaded._by_path if loaded else {}
         self._folder = folder
         self._pending: deque[SchemaDocument] = deque()
 
@@ -157,7 +157,7 @@ class SchemaDocuments:
         source = self._folder.files.read(Path(os.path.normpath(beside / name)))
         if isinstance(source, Unreadable):
             return source
-        if (identity := os.path.realpath(source.path)) not in self._by_path:
+        if (identity := self._folder.files.derived(real_path, source.path)) not in self._by_path:
             root = _parse(source.bom + source.text)
             if isinstance(root, JsonFault):
                 raise BadSchema(_not_json(name, source, root))

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from smllm_core.base.wording import quoted
@@ -15,12 +16,13 @@ MAX_DEPTH = 127
 _MOST_VALUES = 250_000
 
 _TOKEN = r"""[ \t\r\n]*+("(?:[^"\\\r\n]++|\\.)*+"?|[\w.+-]++|'[^'\r\n]{0,80}'|/[/*]|(?s:.)|)"""
-_NUMBER = r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?"
+_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?"
 _GOOD_TEXT = (
     r'"(?:[^"\\\x00-\x1f\ud800-\udfff]++|\\["\\/bfnrt]'
     r"|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|\\u(?i:(?!d[89a-f])[0-9a-f]{4}))*+"
 )
 _WORDS = {"true": True, "false": False, "null": None}
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 class JsonFault(NamedTuple):
@@ -32,10 +34,30 @@ class JsonFault(NamedTuple):
 
 def parse_json(text: str) -> object:
     """The value that the text holds, or a `JsonFault`."""
+    if _is_ordinary(text):
+        with suppress(ValueError):  # Our own reader says why.
+            return _DECODER.decode(text)
     try:
         return _JsonReader(text).document()
     except _Refused as refused:
         return refused.fault
+
+
+def _is_ordinary(text: str) -> bool:
+    """Whether it is too small to meet a limit, and has no surrogate, which Python's reader takes without its pair."""
+    is_small = len(text) <= _MOST_VALUES and text.count("[") + text.count("{") <= MAX_DEPTH
+    return is_small and not re.search(r"\\u[dD]|[\ud800-\udfff]", text)
+
+
+def _number(token: str) -> int | float:
+    """Raises a ValueError for one that is not finite. A whole one is exact only within 64 bits."""
+    if not math.isfinite(number := float(token)):
+        raise ValueError(token)
+    is_whole = token.removeprefix("-").isdigit() and token != "-0"
+    return int(token) if is_whole and -(2**63) <= int(token) < 2**64 else number
+
+
+_DECODER = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constant=_number)
 
 
 def locate(text: str, pointer: Pointer, *, key: bool = False) -> Span:
@@ -46,13 +68,13 @@ def locate(text: str, pointer: Pointer, *, key: bool = False) -> Span:
 
 
 def compact(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    text = _ENCODER.encode(value)
     return re.sub(r'"(?:[^"\\]++|\\.)*+"|(\d)(?:\.(\d++))?e-0(\d)', _small_number, text) if "e-0" in text else text
 
 
 def compacted(text: str) -> str:
     """Valid JSON without its white space and needless escapes. Numbers and repeated keys stay as they are written."""
-    return "".join(compact(json.loads(token)) if token[:1] == '"' else token for token in re.findall(_TOKEN, text))
+    return "".join([compact(json.loads(token)) if "\\" in token else token for token in re.findall(_TOKEN, text)])
 
 
 def _small_number(found: re.Match[str]) -> str:
@@ -105,8 +127,8 @@ class _JsonReader:
             return self._string()
         if token in _WORDS:
             return _WORDS[token]
-        if number := re.fullmatch(_NUMBER, token):
-            return self._number(whole=number.lastindex is None)
+        if re.fullmatch(_NUMBER, token):
+            return self._number()
         if re.match(r"[-+.\d]|NaN$|Infinity$", token):
             raise self._unexpected("a value", "write a number as in `12`, `-0.5` or `1e3`, and text in double quotes")
         if token.lower() in (*_WORDS, "none"):
@@ -137,12 +159,11 @@ class _JsonReader:
         self._advance()
         return key, self._value(pointer)
 
-    def _number(self, whole: bool) -> int | float:
-        number = float(self._token)
-        if math.isinf(number):
-            raise _Refused(f"the number {quoted(self._token)} is too large; write it as a string", self._span)
-        exact = whole and self._token != "-0" and -(2**63) <= int(self._token) < 2**64
-        return int(self._token) if exact else number
+    def _number(self) -> int | float:
+        try:
+            return _number(self._token)
+        except ValueError:
+            raise _Refused(f"the number {quoted(self._token)} is too large; write it as a string", self._span) from None
 
     def _string(self) -> str:
         good = re.match(_GOOD_TEXT, self._token)

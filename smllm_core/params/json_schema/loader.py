@@ -1,7 +1,10 @@
 """A json param's schema, loaded as the runtime loads it. Nothing is ever fetched."""
 
+import json
 from collections import ChainMap
 from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
 
 from smllm_core.params.json_schema.documents import (
     BadSchema,
@@ -14,9 +17,9 @@ from smllm_core.params.json_schema.graph import Subschema, Subschemas, link
 from smllm_core.params.json_schema.json_text import compact
 from smllm_core.params.json_schema.sample_values import sample_values
 from smllm_core.params.json_schema.validator import Validator
-from smllm_core.system.files import Folder
+from smllm_core.system.files import Excerpt, Files, Folder
 
-__all__ = ["Schema", "SchemaFault", "SchemaLoader"]
+__all__ = ["Schema", "SchemaFault", "SchemaLoader", "load_all"]
 
 
 class Schema:
@@ -42,6 +45,10 @@ class Schema:
 
     def sample(self) -> str | None:
         """The compact JSON of a small value that passes, if one can be made up."""
+        return self._sample
+
+    @cached_property
+    def _sample(self) -> str | None:
         return next(map(compact, sample_values(self.root, self.validator)), None)
 
 
@@ -73,3 +80,16 @@ class SchemaLoader:
         except BadSchema as refused:
             return refused.fault
         return Schema(documents, root, linked) if root else None
+
+
+def load_all(
+    written: list[str | dict[str, object]], machine: Path, files: Files | None
+) -> list[Schema | SchemaFault | None]:
+    """A machine's schemas. Its next version gets the same ones, if it writes them alike and their files stand."""
+    if not (files and written):
+        return list(map(SchemaLoader(None).load, written))
+    return files.carried_over(_load_beside, Excerpt(machine, json.dumps(written)))
+
+
+def _load_beside(schemas: Excerpt, files: Files) -> list[Schema | SchemaFault | None]:
+    return list(map(SchemaLoader(Folder(files, schemas.path.parent)).load, json.loads(schemas.text)))
