@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import lru_cache
 from typing import NamedTuple
 
 from smllm_core.base.wording import LINE_BREAK
@@ -27,7 +28,7 @@ def fit_of(command: Command, text: str) -> Fit | None:
     """None when it only mentions the text."""
     if command.words.split() == text.replace(LINE_BREAK, " ").split():
         return Fit(0, frozenset(_NOT_SHOWN))
-    started, wanted = _started_by(command), list(invocations(text.replace(LINE_BREAK, "\n")))
+    started, wanted = _started_by(command), _invocations(text.replace(LINE_BREAK, "\n"))
     distance, runs, passes, used = 1, True, True, list[Invocation]()
     for part in wanted:
         working = [one for one in started if not one.skips_the_work_of(part)]
@@ -88,6 +89,11 @@ def _is_same(word: str, wanted: str) -> bool:
     return word == wanted or word.endswith(f"/{wanted}")
 
 
-def _started_by(command: Command) -> list[Invocation]:
+def _started_by(command: Command) -> tuple[Invocation, ...]:
     texts = [each.value for each in command.texts()]
-    return list(invocations(texts[0] if command.script else shlex.join(texts)))
+    return _invocations(texts[0] if command.script else shlex.join(texts))
+
+
+@lru_cache(maxsize=1024)  # A text is held to many commands, and to each again after an edit.
+def _invocations(script: str) -> tuple[Invocation, ...]:
+    return tuple(invocations(script))

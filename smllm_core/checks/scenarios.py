@@ -12,8 +12,8 @@ from smllm_core.checks.matching import ELLIPSIS, CommandTexts
 from smllm_core.engine.actions import guard_text
 from smllm_core.engine.moments import Ended, Started
 from smllm_core.engine.steps import Step, parse_step
-from smllm_core.engine.walk import Turn, Walk
-from smllm_core.engine.world import DryRun, Launch
+from smllm_core.engine.walk import Turn, play
+from smllm_core.engine.world import SIMULATED_SESSION, DryRun, Launch
 from smllm_core.explore.budget import Budget, OutOfWork
 from smllm_core.explore.narration import label_of, replay
 from smllm_core.findings.check_rules import FAILED_SCENARIO, UNDECIDED
@@ -24,6 +24,8 @@ from smllm_core.places.place import Place
 
 _WORK_OF_A_STEP = 20
 _MOST_GUARDS_SHOWN = 5
+_OUTCOME_KEYS = frozenset(("failing", "guards", "actions"))
+_BY_DEFAULT = DryRun()
 
 
 class ScenarioResult(NamedTuple):
@@ -39,13 +41,13 @@ class ScenarioResult(NamedTuple):
 
 def run_scenario(machine: Machine, at: Place[Any], budget: Budget) -> ScenarioResult:
     """Plays a scenario that has no error, as far as its first failure."""
-    walk = Walk(machine)
-    turns = walk.turns
+    session, turns = SIMULATED_SESSION, list[Turn]()
     try:
         for place, step in _steps(at):
-            outcomes = _Outcomes(machine, place)
-            budget.spend(_WORK_OF_A_STEP + len(walk.session.instances))
-            turn = walk.play(step, DryRun(outcomes.passes))
+            outcomes = _Outcomes(machine, place) if place and not _OUTCOME_KEYS.isdisjoint(place.value) else None
+            budget.spend(_WORK_OF_A_STEP + len(session.instances))
+            turns.append(turn := play(machine, session, step, DryRun(outcomes.passes) if outcomes else _BY_DEFAULT))
+            session = turn.reply.session
             budget.spend(len(turn.reply.trace.moments))
             if place and (failure := next(_failures(machine, place, turn, outcomes), None)):
                 return ScenarioResult(at, False, _finding(machine, at, place, failure, turns), tuple(turns))
@@ -66,17 +68,17 @@ class _Outcomes:
     Unless `guards` says otherwise, a guard that compares a param does as the param says.
     """
 
-    def __init__(self, machine: Machine, step: Place[Any] | None) -> None:
+    def __init__(self, machine: Machine, step: Place[Any]) -> None:
         self._matching = machine.derived(CommandTexts).matching
-        self._waiting: list[str] = [item.value for item in step.under("failing")] if step else []
+        self._waiting: list[str] = [item.value for item in step.under("failing")]
         self._failed: set[Command] = set()
         self.scripted = {
-            key: deque(item.value for item in (step.under(key) if step else ())) for key in ("guards", "actions")
+            key: deque(item.value for item in step.under(key)) for key in ("guards", "actions") if key in step.value
         }
 
     def passes(self, launch: Launch) -> bool:
         command, by_params = launch.command, launch.by_params
-        if scripted := self.scripted["guards" if command.is_guard else "actions"]:
+        if scripted := self.scripted.get("guards" if command.is_guard else "actions"):
             return bool(scripted.popleft() == "pass")
         item = next((text for text in self._waiting if command in self._matching(text)), None)
         if by_params or (by_params is None and item is None):
@@ -90,7 +92,7 @@ class _Outcomes:
         return [text for text in self._waiting if self._failed.isdisjoint(self._matching(text))]
 
 
-def _failures(machine: Machine, step: Place[Any], turn: Turn, outcomes: _Outcomes) -> Iterator[tuple[str, str]]:
+def _failures(machine: Machine, step: Place[Any], turn: Turn, outcomes: _Outcomes | None) -> Iterator[tuple[str, str]]:
     """Each key whose claim is false, with what was expected and what happened."""
     reply, claims = turn.reply, step.value
     refused = claims.get("refused")
@@ -104,26 +106,28 @@ def _failures(machine: Machine, step: Place[Any], turn: Turn, outcomes: _Outcome
         )
     if refused and reply.error and isinstance(refused.value, str) and refused.value not in reply.error:
         yield "refused", f"expected the refusal to hold {quoted(refused.value)}, but got {_in_full(reply.error)}"
-    for text in outcomes.unused():
-        yield "failing", f"expected {quoted(text)} to fail, but {_why_unused(machine, text, turn)}"
-    for key, left in outcomes.scripted.items():
-        if left:
-            yield key, f"expected {counted(len(left), f'more command {key[:-1]}')}, but {_what_ran(turn)}"
+    if outcomes:
+        yield from _not_met(machine, outcomes, turn)
     if has_key(step, "state") and (expected := text_of(claims.get("state"))) != reply.state:
         yield "state", f"expected {_place(expected)}, but got {_place(reply.state)}"
     if "ran" in claims:
         yield from _not_run(machine, claims["ran"].value, turn)
     if "ranOnly" in claims:
         yield from _run_otherwise(machine, claims["ranOnly"].value, turn)
-    for item in step.under("notRan"):
-        if any(one.command in machine.derived(CommandTexts).matching(item.value) for one in reply.trace.each(Started)):
-            yield "notRan", f"expected {quoted(item.value)} not to run, but {_what_ran(turn)}"
+    if "notRan" in claims:
+        yield from _run_though_banned(machine, claims["notRan"].value, turn)
     if "reads" in claims:
         yield from _not_read(claims["reads"].value, reply.text)
-    for item in step.under("notReads"):
-        if (at := reply.text.find(item.value)) >= 0:
-            line = reply.text[reply.text.rfind("\n", 0, at) + 1 :].partition("\n")[0]
-            yield "notReads", f"expected the reply not to hold {quoted(item.value)}, but it has {_in_full(line)}"
+    if "notReads" in claims:
+        yield from _read_though_banned(claims["notReads"].value, reply.text)
+
+
+def _not_met(machine: Machine, outcomes: _Outcomes, turn: Turn) -> Iterator[tuple[str, str]]:
+    for text in outcomes.unused():
+        yield "failing", f"expected {quoted(text)} to fail, but {_why_unused(machine, text, turn)}"
+    for key, left in outcomes.scripted.items():
+        if left:
+            yield key, f"expected {counted(len(left), f'more command {key[:-1]}')}, but {_what_ran(turn)}"
 
 
 def _not_run(machine: Machine, items: list[Text], turn: Turn) -> Iterator[tuple[str, str]]:
@@ -144,6 +148,13 @@ def _run_otherwise(machine: Machine, items: list[Text], turn: Turn) -> Iterator[
             yield "ranOnly", f"expected {_in_full(text)} to run, but {_in_full(whole_text(part))} ran in its place"
 
 
+def _run_though_banned(machine: Machine, items: list[Text], turn: Turn) -> Iterator[tuple[str, str]]:
+    started = [moment.command for moment in turn.reply.trace.each(Started)]
+    for item in items:
+        if not machine.derived(CommandTexts).matching(item.value).isdisjoint(started):
+            yield "notRan", f"expected {quoted(item.value)} not to run, but {_what_ran(turn)}"
+
+
 def whole_text(part: Command | Visits) -> str:
     return part.words if isinstance(part, Command) else " ".join(guard_text(part).split())
 
@@ -152,6 +163,13 @@ def _not_read(items: list[Text], reply: str) -> Iterator[tuple[str, str]]:
     for item in items:
         if item.value not in reply:
             yield "reads", f"expected the reply to hold {quoted(item.value)}, but {_nearest_line(reply, item.value)}"
+
+
+def _read_though_banned(items: list[Text], reply: str) -> Iterator[tuple[str, str]]:
+    for item in items:
+        if (at := reply.find(item.value)) >= 0:
+            line = reply[reply.rfind("\n", 0, at) + 1 :].partition("\n")[0]
+            yield "notReads", f"expected the reply not to hold {quoted(item.value)}, but it has {_in_full(line)}"
 
 
 def _finding(

@@ -31,7 +31,7 @@ def checked(offer: Offer, params: Params, world: World) -> list[Value]:
     """The params in declared order. Of a repeated one, the first value counts."""
     if not (params or offer.params):
         return []
-    names = dict.fromkeys(param.name for param in offer.params)
+    names = {param.name: param for param in offer.params}
     for name, _ in params:
         if not names:
             raise Refusal(f"{offer.event} takes no params, but got {name}")

@@ -22,8 +22,12 @@ class Turn(NamedTuple):
     """Its `guards` and `actions` are the outcomes that it met, in order."""
     host: bool
     reply: Response
-    not_run: list[str]
-    """The command actions that a real run would have started."""
+
+    @property
+    def not_run(self) -> list[str]:
+        """The command actions that a real run would have started."""
+        ended = self.reply.trace.each(Ended) if self.step.actions else ()
+        return [run_text(command) for command, _ in ended if not command.is_guard]
 
     @property
     def matters(self) -> bool:
@@ -90,8 +94,7 @@ def play(machine: Machine, session: Session, step: Step, world: World | None = N
     if step.takeover and not reply.ok:  # The walk stays with the conversation that has the instance.
         reply = reply._replace(session=session)
     met = with_outcomes(step, reply.trace.moments if isinstance(world, DryRun) else ())
-    not_run = [run_text(one) for one, _ in reply.trace.each(Ended) if not one.is_guard] if met.actions else []
-    return Turn(met, machine.is_host_event(step.event), reply, not_run)
+    return Turn(met, machine.is_host_event(step.event), reply)
 
 
 def _params_of_enter(machine: Machine, session: Session, step: Step) -> Params:
@@ -109,4 +112,4 @@ def with_outcomes(step: Step, moments: Iterable[object]) -> Step:
     for moment in moments:
         if isinstance(moment, Ended):
             (guards if moment.command.is_guard else actions).append(moment.passed)
-    return step._replace(guards=tuple(guards), actions=tuple(actions))
+    return Step(step.event, step.params, tuple(guards), tuple(actions), step.takeover, step.refused)

@@ -21,11 +21,15 @@ from smllm_core.system.files import Excerpt, Files, Folder
 
 __all__ = ["Schema", "SchemaFault", "SchemaLoader", "load_all"]
 
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 256, 2000
+
 
 class Schema:
     def __init__(self, documents: SchemaDocuments, root: Subschema, linked: Subschemas) -> None:
         self._documents, self.root, self._linked = documents, root, linked
         self.validator = Validator(documents, root, linked)
+        self._passed: set[str] = set()
+        """Small values that have passed. Scenarios and searches give the same ones after each edit."""
 
     @property
     def documents(self) -> list[SchemaDocument]:
@@ -41,7 +45,12 @@ class Schema:
 
     def refusals(self, value: object) -> list[tuple[str, str]]:
         """Each way in which a value from `parse_json` fails: a JSON pointer (empty for the root), and the reason."""
-        return self.validator.refusals(value)
+        if (written := repr(value)) in self._passed:
+            return []
+        refusals = self.validator.refusals(value)
+        if not refusals and len(written) <= _LONGEST_REMEMBERED and len(self._passed) < _MOST_REMEMBERED:
+            self._passed.add(written)
+        return refusals
 
     def sample(self) -> str | None:
         """The compact JSON of a small value that passes, if one can be made up."""
