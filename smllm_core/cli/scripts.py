@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from smllm_core.cli.handover import hand_over
 
-OBJECTS_BETWEEN_COLLECTIONS = 200_000  # A check makes many objects, and hardly any garbage.
+OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # A check makes many objects, and hardly any garbage before its end.
 _INTERRUPTED = 130
 
 

@@ -1,5 +1,6 @@
 """Check a project, or any number of files and folders."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -46,10 +47,9 @@ class Checker:
     def project(self, paths: Sequence[Path]) -> list[Finding]:
         """These configs, each laid over the ones before it, with their machines and saved instances."""
         summaries, checked = {}, []
-        for path in self._track(self._listed(paths)):
-            analysis = analyse_file(path, self._files)
-            summaries[path] = summarise(analysis)
-            checked += self._checks_of(analysis, paths)
+        for path in self._one_by_one(self._listed(paths)):
+            summaries[path], of_checks = self._machine(path, paths)
+            checked += of_checks
         return [*self._assembled(paths, summaries), *checked, *self._of_policies(paths), *self._left_out(paths)]
 
     def paths(self, paths: Iterable[Path], exclude: Sequence[str] = ()) -> list[Finding]:
@@ -65,18 +65,30 @@ class Checker:
         # A second name of a machine counts when it has a checks file of its own.
         others = dict.fromkeys([*_once(machines, listed), *filter(self._has_checks, machines)]).keys() - listed
         summaries: dict[Path, Summary] = {}
-        for index, path in enumerate(self._track([*listed, *sorted(others)])):
-            analysis = analyse_file(path, files)
-            findings += self._checks_of(analysis, configs)
+        for index, path in enumerate(self._one_by_one([*listed, *sorted(others)])):
+            summary, of_checks = self._machine(path, configs)
+            findings += of_checks
             if index < len(listed):
-                summaries[path] = summarise(analysis)
+                summaries[path] = summary
             else:
-                findings += analysis.findings
+                findings += summary.findings
         for path in configs:
             if path in named:  # A walk has found the others' machines.
                 findings += self._left_out([path])
         findings += self._of_policies(configs)
         return findings + [finding for path in configs for finding in self._assembled([path], summaries)]
+
+    def _one_by_one(self, paths: Sequence[Path]) -> Iterator[Path]:
+        """A finished machine is a cycle. To free it at once costs a quarter of what it does later, among others."""
+        for index, path in enumerate(self._track(paths)):
+            if index:
+                gc.collect(generation=0)
+            yield path
+
+    def _machine(self, path: Path, configs: Sequence[Path]) -> tuple[Summary, list[Finding]]:
+        """Its summary, and the findings of its checks."""
+        analysis = analyse_file(path, self._files)
+        return summarise(analysis), self._checks_of(analysis, configs)
 
     def _listed(self, configs: Sequence[Path]) -> list[Path]:
         return loading.listed_files(configs, self._files) if configs else []
