@@ -32,7 +32,21 @@ STATES = """\
   Last: { type: final }
 """
 LONG = FLOW + STATES
-VERSIONS = [LONG, LONG + "description: After the states.\n", LONG.replace("\n", "\r\n")]
+EVENTS = """\
+meta:
+  smllm: 1
+  events:
+    built: { description: The build has ended without an error. }
+    ship:
+      description: "Ship it, # and all."
+      params:
+        type: object
+    redo: { description: Something is wrong with what was built. }
+    done:
+  instance: { kind: release }
+"""
+NESTED = LONG.replace('meta: { smllm: 1, events: { ship: { description: "Ship it." } } }\n', EVENTS)
+VERSIONS = [LONG, LONG + "description: After the states.\n", LONG.replace("\n", "\r\n"), NESTED]
 
 
 def everything(document):
@@ -61,7 +75,7 @@ def moved_lines(text, rng):
     return "".join(lines[:to] + taken * rng.randint(0, 1) + lines[to:])
 
 
-@pytest.mark.parametrize("text", VERSIONS, ids=["plain", "key after the states", "CRLF"])
+@pytest.mark.parametrize("text", VERSIONS, ids=["plain", "key after the states", "CRLF", "events"])
 def test_any_edits(text):
     rng, original = random.Random(1), read(text)
     assert not original.problems
@@ -78,6 +92,15 @@ def test_any_edits(text):
 def test_untouched_states_are_not_read_again(new):
     earlier = read(LONG)
     assert first_state(reread(earlier, LONG.replace("Last: { type: final }", new))) is first_state(earlier)
+
+
+@pytest.mark.parametrize(("old", "new"), [("Folded:", "Fold:"), ("Folded:", "Folded: {"), ("redo: { d", "undo: { d")])
+def test_untouched_events_are_not_read_again(old, new):
+    def first_event(document):
+        return document.root.entries["meta"].value.entries["events"].value.entries["built"].value
+
+    earlier = read(NESTED)
+    assert first_event(reread(earlier, NESTED.replace(old, new))) is first_event(earlier)
 
 
 @pytest.mark.parametrize(

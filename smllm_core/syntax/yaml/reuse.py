@@ -1,4 +1,4 @@
-"""Builds an edited file's tree without reading again the states that the edit did not touch.
+"""Builds an edited file's tree without reading again the entries that the edit did not touch.
 
 Each stretch of such entries is blanked down to its first key, and what is left is read as usual. If the keys at both
 ends of the stretch come out where they were, what lies between them reads as it did, and is taken from the old tree.
@@ -6,20 +6,30 @@ ends of the stretch come out where they were, what lies between them reads as it
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from smllm_core.syntax.recovery.dropped import Dropped
-from smllm_core.syntax.source import Source, Span
+from smllm_core.syntax.source import Edit, Source, Span, edited
 from smllm_core.syntax.tree import Document, Entry, Mapping, Node, Scalar, Sequence
 from smllm_core.syntax.yaml.builder import MOST_NODES, Builder
 from smllm_core.syntax.yaml.errors import BadSyntax, PastLimit
 
 _FAR_REACHING = ("\t", "<<", "\n%")  # Tabs, merges and directives change how other lines are read.
+_LEAST_SHARE = 0.1  # Of the text. A smaller map saves little, and an edit may well move its entries to another.
+
+
+class _Change(NamedTuple):
+    """The two texts differ only from `start` to `end` of the old one. What follows has moved by `shift` characters."""
+
+    start: int
+    end: int
+    shift: int
 
 
 class _Stretch(NamedTuple):
-    """Entries of the old tree, and the one after them. They have moved by `shift` characters."""
+    """Entries of the old tree's map at `path`, and the one after them. They have moved by `shift` characters."""
 
+    path: tuple[str, ...]
     entries: list[Entry]
     after: Entry
     shift: int
@@ -31,58 +41,73 @@ class _Stretch(NamedTuple):
 
 def rebuild(old: Document, source: Source, text: str, drops: list[Dropped]) -> Document | None:
     """What `Builder` would give or raise, or None where it cannot be sure."""
-    if old.problems or old.anchors or old.tags or not (section := _section(old)):
+    if old.problems or old.anchors or old.tags or not _is_block_map(old.root):
         return None
     if any(mark in whole for whole in (f"\n{old.source.text}", f"\n{text}") for mark in _FAR_REACHING):
         return None
-    stretches = [each for each in _stretches(old.source.text, text, section) if _is_clear_of(drops, each.span)]
+    change = _change_between(old.source.text, text)
+    stretches = [each for each in _stretches(old.source.text, change, old.root, ()) if _is_clear_of(drops, each.span)]
     rest = _blanked(text, stretches)
     # Whether an alias lost its anchor with dropped text depends on all the text.
-    if rest is text or (drops and "*" in rest):
+    if not stretches or (drops and "*" in rest):
         return None
     try:
         new = Builder(source, rest, drops).build()
     except BadSyntax as refusal:
-        if _is_whole_texts_too(refusal, text, stretches):
+        if _is_whole_texts_too(refusal, text, change, stretches):
             raise
         return None
     except PastLimit:
         return None
     new.nodes += old.nodes
-    if new.problems or new.anchors or new.nodes > MOST_NODES or not (section := _section(new)):
+    if new.problems or new.anchors or new.nodes > MOST_NODES:
         return None
-    return new if all(_put_back(stretch, section, old, new) for stretch in stretches) else None
+    return new if all(_put_back(stretch, old, new) for stretch in stretches) else None
 
 
-def _is_whole_texts_too(refusal: BadSyntax, text: str, stretches: list[_Stretch]) -> bool:
+def _is_whole_texts_too(refusal: BadSyntax, text: str, change: _Change, stretches: list[_Stretch]) -> bool:
     """A parser looks to the end of the line that it refuses, and further only through a quote."""
     line_end = text.find("\n", refusal.offset)
     rest_of_line = text[refusal.offset : line_end]
     if refusal.problem or refusal.start != refusal.offset or line_end < 0 or "'" in rest_of_line or '"' in rest_of_line:
         return False
-    return len(stretches) == 2 and stretches[0].span.end < refusal.offset and line_end < stretches[1].span.start
+    return all(
+        each.span.end < refusal.offset if each.after.key.end < change.start else line_end < each.span.start
+        for each in stretches
+    )
 
 
-def _section(document: Document) -> Mapping | None:
-    """The longest map in block style under the root."""
-    entries = document.root.entries.values() if isinstance(document.root, Mapping) else ()
-    maps = (entry.value for entry in entries if isinstance(entry.value, Mapping) and not entry.value.flow)
-    return max(maps, key=lambda mapping: mapping.end - mapping.start, default=None)
+def _is_block_map(node: Node | None) -> TypeGuard[Mapping]:
+    return isinstance(node, Mapping) and not node.flow
 
 
-def _stretches(old: str, new: str, section: Mapping) -> Iterator[_Stretch]:
-    """Those before and after the edit."""
-    entries = list(section.entries.values())
-    line_start = "\n" + " " * _column(old, section)
-    if not all(old.endswith(line_start, 0, entry.key.start) for entry in entries):
+def _change_between(old: str, new: str) -> _Change:
+    shortest = min(len(old), len(new))
+    head = bisect_left(range(shortest), True, key=lambda at: not new.startswith(old[: at + 1]))
+    tail = bisect_left(range(shortest - head), True, key=lambda back: not new.endswith(old[-back - 1 :]))
+    return _Change(head, len(old) - tail, len(new) - len(old))
+
+
+def _stretches(old: str, change: _Change, mapping: Mapping, path: tuple[str, ...]) -> Iterator[_Stretch]:
+    """Those before and after the edit, and those inside the entries that end them, in the order of the text."""
+    entries = list(mapping.entries.values())
+    line_start = "\n" + " " * _column(old, mapping)
+    if not all(old.endswith(line_start, 0, entry.key.start) for entry in entries if entry.key.start):
         return  # `? key`, or lines that end in CR.
-    before = bisect_left(entries, True, key=lambda entry: not new.startswith(old[: entry.key.end + 1]))
-    shift, margin = len(new) - len(old), len(line_start)
-    after = bisect_left(entries, True, before, key=lambda entry: new.endswith(old[entry.key.start - margin :]))
+    before = bisect_left(entries, change.start, key=lambda entry: entry.key.end)
+    after = bisect_left(entries, change.end, before, key=lambda entry: entry.key.start - len(line_start))
+
+    def inside(ends: list[Entry]) -> Iterator[_Stretch]:
+        for key, value, _ in ends:
+            if _is_block_map(value) and value.end - value.start > _LEAST_SHARE * len(old):
+                yield from _stretches(old, change, value, (*path, key.text))
+
     if before > 1:
-        yield _Stretch(entries[: before - 1], entries[before - 1], 0)
-    if len(entries) - after > 1 and (not before or entries[before - 1].key.end < entries[after].key.start + shift):
-        yield _Stretch(entries[after:-1], entries[-1], shift)
+        yield _Stretch(path, entries[: before - 1], entries[before - 1], 0)
+    yield from inside(entries[:before][-1:])
+    if len(entries) - after > 1:
+        yield _Stretch(path, entries[after:-1], entries[-1], change.shift)
+    yield from inside(entries[after:][-1:])
 
 
 def _column(text: str, node: Node) -> int:
@@ -94,14 +119,20 @@ def _is_clear_of(drops: list[Dropped], span: Span) -> bool:
 
 
 def _blanked(text: str, stretches: list[_Stretch]) -> str:
-    for entries, after, shift in stretches:
+    blanks = []
+    for _, entries, after, shift in stretches:
         start, end = entries[0].key.end + shift, text.rfind("\n", 0, after.key.start + shift)
-        text = text[:start] + ":".ljust(end - start) + text[end:]
-    return text
+        blanks.append(Edit(Span(start, end), ":".ljust(end - start)))
+    return edited(text, blanks)
 
 
-def _put_back(stretch: _Stretch, section: Mapping, old: Document, new: Document) -> bool:
-    entries, after, shift = stretch
+def _put_back(stretch: _Stretch, old: Document, new: Document) -> bool:
+    path, entries, after, shift = stretch
+    section = new.root
+    for name in path:
+        section = section.entries[name].value if _is_block_map(section) and name in section.entries else None
+    if not _is_block_map(section):
+        return False
     for key in (entries[0].key, after.key):
         if (found := section.entries.get(key.text)) is None or found.key.span != (key.start + shift, key.end + shift):
             return False
