@@ -3,8 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from smllm_core.cli.arguments import named_config, simulator_command
+from smllm_core.cli.arguments import named_config
 from smllm_core.cli.output import note, show, show_json
+from smllm_core.cli.simulator import simulator_command
 from smllm_core.engine.steps import parse_param
 from smllm_core.sessions.call import lost_reply_message
 from smllm_core.sessions.service import Sessions

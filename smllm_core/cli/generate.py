@@ -10,8 +10,9 @@ from smllm_core.checks.file import ChecksFile
 from smllm_core.checks.generate import Generated, generate
 from smllm_core.checks.tours import PAST_THE_LIMIT
 from smllm_core.checks.writing import NotWritten, checks_text, with_walk
-from smllm_core.cli.arguments import configs, machine_named, named_config, simulator_command
+from smllm_core.cli.arguments import configs, named_config
 from smllm_core.cli.output import progress, show
+from smllm_core.cli.simulator import machine_named, simulator_command
 from smllm_core.engine.walk import Walk
 from smllm_core.findings.finding import Finding, HasErrors
 from smllm_core.model.machine import Machine

@@ -7,8 +7,9 @@ from pathlib import Path
 from smllm_core.analysis import Analysis
 from smllm_core.base.wording import listed, quoted
 from smllm_core.checks.run import start_checks
-from smllm_core.cli.arguments import STDIN, machine_named, named_config, simulator_command
+from smllm_core.cli.arguments import STDIN, named_config
 from smllm_core.cli.output import note, show, show_json
+from smllm_core.cli.simulator import machine_named, simulator_command
 from smllm_core.findings.finding import HasErrors
 from smllm_core.model.machine import Machine
 from smllm_core.model.names import PROJECT_CONFIG, is_name

@@ -10,12 +10,9 @@ from itertools import islice
 from pathlib import Path
 
 from smllm_core.findings.finding import Level
-from smllm_core.report.ci import as_annotations
-from smllm_core.report.json_form import as_json
 from smllm_core.report.patch import unified_diff
 from smllm_core.report.progress import Track, progress_bar
 from smllm_core.report.report import FileNames, Report
-from smllm_core.report.sarif import as_sarif
 from smllm_core.report.visible import visible
 from smllm_core.syntax.source import Source
 
@@ -29,10 +26,16 @@ def print_report(report: Report, levels: Collection[Level], form: str | None = N
 
             print_frames(report, levels)
         case "json":
+            from smllm_core.report.json_form import as_json
+
             _print_pieces(as_json(report))
         case "sarif":
+            from smllm_core.report.sarif import as_sarif
+
             _print_pieces(as_sarif(report))
         case "github":
+            from smllm_core.report.ci import as_annotations
+
             print(as_annotations(report, levels))
         case _:
             print(report.text(levels))

@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from smllm_core.cli.arguments import named_config, simulator_command
+from smllm_core.cli.arguments import named_config
 from smllm_core.cli.output import note, show, show_json
+from smllm_core.cli.simulator import simulator_command
 from smllm_core.report.visible import visible
 from smllm_core.sessions.service import Sessions
 from smllm_core.system.usage import UsageError

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from smllm_core.base.wording import listed, quoted
-from smllm_core.cli.arguments import STDIN, machine_named, simulator_command
+from smllm_core.cli.arguments import STDIN
 from smllm_core.cli.interactive import interact, show_replay, show_turn
 from smllm_core.cli.output import note, show, show_json
+from smllm_core.cli.simulator import machine_named, simulator_command
 from smllm_core.engine.steps import REFUSED, Step, parse_step, scripted, with_enter
 from smllm_core.engine.walk import Turn, Walk, simulate_command
 from smllm_core.explore.shortest_way import NoWay, find_way

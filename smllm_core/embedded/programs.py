@@ -55,22 +55,26 @@ _MAY_JUDGE = (
     rf"|docker|kubectl|curl|gh|git|tap\S*|tparse|faucet|gotestfmt|reviewdog|{_TASK_RUNNERS})(?: |$)"
     rf"|.*(?:{_CHECK_WORD}|fail|exit|error|strict|assert|expect|threshold|baseline|ratchet|gate|diff|\bmin\b|\bmax\b)"
 )
-_PRINTS_FAULTS = {
-    r"(?:gofmt|goimports|gofumpt)(?!.* -w\b).* -l\b|git status.* (?:--porcelain|--short|-s\b)": "",
-    r"(?:black|isort)(?!.* (?:--check|-c\b)).* --diff\b": "add `--check`",
-    r"(?:terraform|tofu) fmt(?!.* --?check).* --?(?:diff|write=false)": "add `-check`",
-    r"clang-format\S*(?!.* --?Werror).* (?:--?dry-run|-n)\b": "add `--Werror`",
-    r"golint(?!.* -set_exit_status)(?: |$)": "add `-set_exit_status`",
-}
-_PRINTS_AN_ANSWER = {
-    r"git diff(?!.* --(?:exit-code|quiet|check|no-index))(?: |$)": "add `--exit-code`",
-    r"git (?:status|cherry|stash list|clean -\w*n|ls-files(?!.* --error-unmatch)"
-    r"|(?:tag|branch) .*(?<= )(?:-l|--list|--points-at|--contains|--merged|--no-merged|--show-current))": "",
-    r"find (?!.* -(?:exec|ok|delete)).* -(?:i?name|i?path|newer|type|size|empty|m(?:time|min))\b": "",
-    r"gh (?:pr|issue|run|release) list|docker (?:ps|images) .*(?:-f|--filter)|pip3? list.* --outdated": "",
-    r"jq(?!.* (?:-[a-zA-Z]*e|--exit-status))(?!.*error).* (?:[=!<>]=|[<>]) ": "add `-e`",
-    r"(?:flake8|ruff|pylint|bandit) .*--exit-zero": "remove `--exit-zero`",
-}
+# Each row has some programs, a pattern for the rest of the line, and how to make them fail.
+_PRINTS_FAULTS = (
+    (("gofmt", "goimports", "gofumpt"), r"(?!.* -w\b).* -l\b", ""),
+    (("git status",), r".* (?:--porcelain|--short|-s\b)", ""),
+    (("black", "isort"), r"(?!.* (?:--check|-c\b)).* --diff\b", "add `--check`"),
+    (("terraform fmt", "tofu fmt"), r"(?!.* --?check).* --?(?:diff|write=false)", "add `-check`"),
+    (("clang-format",), r"\S*(?!.* --?Werror).* (?:--?dry-run|-n)\b", "add `--Werror`"),
+    (("golint",), r"(?!.* -set_exit_status)(?: |$)", "add `-set_exit_status`"),
+)
+_PRINTS_AN_ANSWER = (
+    (("git diff",), r"(?!.* --(?:exit-code|quiet|check|no-index))(?: |$)", "add `--exit-code`"),
+    (("git",), r" (?:status|cherry|stash list|clean -\w*n|ls-files(?!.* --error-unmatch))", ""),
+    (("git tag", "git branch"), r" .*(?<= )(?:-l|--list|--points-at|--contains|--(?:no-)?merged|--show-current)", ""),
+    (("find",), r" (?!.* -(?:exec|ok|delete)).* -(?:i?name|i?path|newer|type|size|empty|m(?:time|min))\b", ""),
+    (("gh",), r" (?:pr|issue|run|release) list", ""),
+    (("docker ps", "docker images"), r" .*(?:-f|--filter)", ""),
+    (("pip list", "pip3 list"), r".* --outdated", ""),
+    (("jq",), r"(?!.* (?:-[a-zA-Z]*e|--exit-status))(?!.*error).* (?:[=!<>]=|[<>]) ", "add `-e`"),
+    (("flake8", "ruff", "pylint", "bandit"), r" .*--exit-zero", "remove `--exit-zero`"),
+)
 _TEST_THE_OUTPUT = 'test its output, as in `test -z "$(…)"`'
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _MOST_WORDS = 30
@@ -139,8 +143,10 @@ def remedy_for_listing(call: Call, is_only_check: bool) -> str | None:
     Some of them are also run just for their output, so they count only when nothing else can be the check.
     """
     line = command_line(call)
-    known = _PRINTS_FAULTS | _PRINTS_AN_ANSWER if is_only_check else _PRINTS_FAULTS
-    return next((remedy or _TEST_THE_OUTPUT for pattern, remedy in known.items() if re.match(pattern, line)), None)
+    for names, rest, remedy in _PRINTS_FAULTS + _PRINTS_AN_ANSWER if is_only_check else _PRINTS_FAULTS:
+        if line.startswith(names) and re.match(f"(?:{'|'.join(names)}){rest}", line):
+            return remedy or _TEST_THE_OUTPUT
+    return None
 
 
 def seconds_slept(call: Call) -> float:

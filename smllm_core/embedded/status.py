@@ -45,6 +45,8 @@ def _known_masks(script: Script) -> dict[tuple[str, float], Mask | None]:
 def _hidden_failure(script: Script, options: str, timeout: float) -> Mask | None:
     if not tree_of(script).commands or re.search(r"\bERR\b|PIPESTATUS|pipestatus", script.text):
         return None
+    if not options:
+        return _Status(script, Options(), timeout).mask()
     own_options = re.search(r"(?:^| )[-+]\w.*", re.split(r"(?:^|[ /])(?:ba|da|z|k|a)?sh ", options)[-1])
     return _Status(script, Options().after(own_options[0].split() if own_options else []), timeout).mask()
 

@@ -6,7 +6,7 @@ from operator import or_
 
 from smllm_core.model.graph import components
 from smllm_core.model.machine import Machine
-from smllm_core.model.parts import Action, Command, Guard, State
+from smllm_core.model.parts import Command, Phase, SharedActions, State, Transition
 
 EventSet = int
 """A bit for each event that has a param, so that passing thousands down a long `always` chain stays cheap."""
@@ -20,9 +20,15 @@ class EventFlow:
 
     def __init__(self, machine: Machine, unsure: Iterable[str] = ()) -> None:
         self._machine, self._given_unsure = machine, unsure
+        self._around_states: dict[tuple[State | SharedActions, Phase], EventSet] = {}
 
     def leading_to(self, command: Command) -> EventSet:
-        return self._leading[command]
+        owner = command.owner
+        if isinstance(owner, Transition):
+            return self._only(owner.event) if owner.event else self._entering[owner.source]
+        if (key := (owner, command.phase)) not in self._around_states:
+            self._around_states[key] = self._around(*key)
+        return self._around_states[key]
 
     def is_unsure(self, command: Command) -> bool:
         """Whether an unsure event can run the command."""
@@ -52,32 +58,23 @@ class EventFlow:
         own = 1 << self._bit_of[event] if event in self._bit_of else _NONE
         return own | (_UNSURE if event in self._unsure else _NONE)
 
-    @cached_property
-    def _leading(self) -> dict[Action | Guard, EventSet]:
-        machine, entering = self._machine, self._entering()
-        has_exits = any(one.exit for one in machine.shared) or any(one.exit for one in machine.states.values())
-        exited = machine.states.values() if has_exits else ()
-        leaving = {state.name: self._leaving(state, entering[state.name]) for state in exited}
-        leading: dict[Action | Guard, EventSet] = {}
-        for name, state in machine.states.items():
-            for choices in state.choices():
-                events = self._only(choices.event) if choices.event else entering[name]
-                steps = (step for one in choices.transitions for step in (one.guard, *one.actions))
-                leading |= {step: events for step in steps if isinstance(step, Command)}
-            leading |= dict.fromkeys(state.entry, entering[name])
-            if state.exit:
-                leading |= dict.fromkeys(state.exit, ALL_EVENTS if state.ways_out_unsure else leaving[name])
-        for shared in machine.shared:
-            for actions, by_state in ((shared.entry, entering), (shared.exit, leaving)):
-                events = _union(by_state.get(state.value, ALL_EVENTS) for state in shared.states)
-                leading |= dict.fromkeys(actions, events if shared.states else ALL_EVENTS)
-        return leading
+    def _around(self, owner: State | SharedActions, phase: Phase) -> EventSet:
+        """The events that run its entry or exit actions."""
+        by_state = self._entering if phase == "entry" else self._leaving
+        if isinstance(owner, State):
+            return ALL_EVENTS if phase == "exit" and owner.ways_out_unsure else by_state[owner.name]
+        return _union(by_state.get(state.value, ALL_EVENTS) for state in owner.states) if owner.states else ALL_EVENTS
 
-    def _leaving(self, state: State, entering: EventSet) -> EventSet:
+    @cached_property
+    def _leaving(self) -> dict[str, EventSet]:
+        return {name: self._out_of(state) for name, state in self._machine.states.items()}
+
+    def _out_of(self, state: State) -> EventSet:
         ways_out = (choices for choices in state.choices() if any(one.may_leave for one in choices.transitions))
-        own = _union(self._only(choices.event) if choices.event else entering for choices in ways_out)
+        own = _union(self._only(one.event) if one.event else self._entering[state.name] for one in ways_out)
         return own | self.set_of(_built_in_exits(state))
 
+    @cached_property
     def _entering(self) -> dict[str, EventSet]:
         """The events whose steps enter each state."""
         machine, reached = self._machine, self._machine.reachable_states

@@ -75,10 +75,11 @@ def _finishing_order(graph: Graph) -> list[str]:
         stack = [] if start in seen else [(start, iter(graph[start]))]
         seen.add(start)
         while stack:
-            successor = next((name for name in stack[-1][1] if name not in seen), None)
-            if successor is None:
-                order.append(stack.pop()[0])
+            for successor in stack[-1][1]:
+                if successor not in seen:
+                    seen.add(successor)
+                    stack.append((successor, iter(graph[successor])))
+                    break
             else:
-                seen.add(successor)
-                stack.append((successor, iter(graph[successor])))
+                order.append(stack.pop()[0])
     return order

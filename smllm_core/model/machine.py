@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from smllm_core.base.derived import Derives
 from smllm_core.base.spelling import Speller
 from smllm_core.model import strays
-from smllm_core.model.graph import reachable
+from smllm_core.model.graph import components, reachable
 from smllm_core.model.parts import (
     Action,
     Choices,
@@ -126,6 +126,11 @@ class Machine(Derives):
             if transition.target and transition.target.value in graph:
                 graph[transition.source].append(transition.target.value)
         return graph
+
+    @cached_property
+    def component_of(self) -> dict[str, int]:
+        """States have the same number when each can reach the other."""
+        return {name: index for index, names in enumerate(components(self.graph)) for name in names}
 
     @cached_property
     def always_graph(self) -> dict[str, list[str]]:

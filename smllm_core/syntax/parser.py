@@ -1,6 +1,6 @@
 """Text to a tree."""
 
-from smllm_core.syntax.recovery import dropped, recover
+from smllm_core.syntax.recovery import dropped
 from smllm_core.syntax.source import Source, Span, edited, with_line_feeds
 from smllm_core.syntax.tree import Document, Problem, Unknown
 from smllm_core.syntax.yaml import reuse
@@ -36,6 +36,8 @@ def _read(source: Source, earlier: Document | None) -> Document:
         try:
             document = (earlier and reuse.rebuild(earlier, source, text, drops)) or Builder(source, text, drops).build()
         except BadSyntax as refusal:
+            from smllm_core.syntax.recovery import recover
+
             if gave_up:
                 return _unreadable(source, problems)
             problem, cut = recover.recover(text, refusal)

@@ -25,7 +25,7 @@ from smllm_core.checks.generate import generate
 from smllm_core.checks.run import run_file
 from smllm_core.checks.scenarios import run_scenario
 from smllm_core.checks.writing import new_file
-from smllm_core.cli.arguments import machine_named
+from smllm_core.cli.simulator import machine_named
 from smllm_core.engine.moments import Ended
 from smllm_core.explore.budget import Budget
 from smllm_core.explore.shortest_way import find_way

@@ -115,6 +115,9 @@ def test_the_largest_plain_patterns_are_within_the_engines_limits():
     for atom in (".", r"\w", r"\W", r"[^\w\d\s]", r"[\S\W]", "[^a]", "[^acegikmoqsuwy02468]"):
         count = max(n for n in range(1, 10_000) if is_plain(f"{atom}{{0,{n}}}"))
         assert rust_accepts(f"{atom}{{0,{count}}}") and rust_accepts(f"({atom}{{{count},}})+"), atom
+        groups = max(n for n in range(1, 5000) if is_plain(f"(({atom}){{0,3}}){{0,{n}}}"))
+        assert rust_accepts(f"(({atom}){{0,3}}){{0,{groups}}}"), atom
+    assert not is_plain("((a{99}){99}){99}") and not is_plain("(((){999}){999}){999}")
     for pattern in ("(" * 100 + ")" * 100, "(a|a" * 33 + ")*" * 33, "(" * 66 + ")*" * 66):
         assert is_plain(pattern) and rust_accepts(pattern)
 

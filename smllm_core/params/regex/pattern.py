@@ -23,8 +23,8 @@ _ESCAPE = r"\\[dwsDWSnrt.^$*+?()\[\]{}|\\/-]"
 _RANGE = r"[a-z]-[a-z]|[A-Z]-[A-Z]|[0-9]-[0-9]"
 _CLASS = rf"\[\^?+(?:{_RANGE}|{_ESCAPE}|[\w .,:;/@#%=+*?!$|(){{}}<>'\"])++-?\]"
 _PLAIN_TOKEN = rf"""(?ax)
-    (?P<open> \( (?:\?:)? ) | (?P<close> \) [*+?]? ) | [|^$]
-  | (?P<atom> {_ESCAPE} | {_CLASS} | (?![\\^$*+?()\[\]{{}}|])[ -~] )
+    (?P<open> \( (?:\?:)? ) | [|^$]
+  | (?: (?P<close> \) ) | (?P<atom> {_ESCAPE} | {_CLASS} | (?![\\^$*+?()\[\]{{}}|])[ -~] ) )
     (?: [*+?]\?? | \{{ (?P<least>\d{{1,4}}) (?: , (?P<most>\d{{1,4}})? )? \}} )?
 """
 
@@ -52,20 +52,24 @@ def matches(pattern: str, value: str) -> bool:
 
 
 def is_plain(pattern: str) -> bool:
-    """True only for a valid pattern: ASCII literals, simple classes and groups, with no count on a group."""
+    """True only for a valid pattern: ASCII literals, simple classes and groups."""
     if len(pattern) > _LONGEST_PLAIN:
         return False
-    at = depth = cost = 0
+    at, costs = 0, [0]  # Of the whole, and of each open group.
     for token in re.finditer(_PLAIN_TOKEN, pattern):
-        depth += bool(token["open"]) - bool(token["close"])
         atom, least = token["atom"] or "", int(token["least"] or 0)
         most = int(token["most"] or least)
         backwards = atom.startswith("[") and any(span[0] > span[2] for span in re.findall(_RANGE, atom))
-        if token.start() != at or depth < 0 or most < least or backwards:
+        if token.start() != at or most < least or backwards or (token["close"] and len(costs) == 1):
             return False
-        cost += max(most, 1) * (_UNICODE_CLASS_COST if re.search(r"\\[dwsDWS]", atom) else len(atom))
+        if token["open"]:
+            costs.append(0)
+        else:
+            is_class = "\\" in atom and re.search(r"\\[dwsDWS]", atom)
+            cost = costs.pop() + 1 if token["close"] else _UNICODE_CLASS_COST if is_class else len(token[0])
+            costs[-1] += max(most, 1) * cost
         at = token.end()
-    return at == len(pattern) and depth == 0 and cost <= _PLAIN_BUDGET
+    return at == len(pattern) and len(costs) == 1 and costs[0] <= _PLAIN_BUDGET
 
 
 @lru_cache(maxsize=32)  # A compiled pattern can take 10 MiB.

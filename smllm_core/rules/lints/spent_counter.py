@@ -5,7 +5,6 @@ from typing import NamedTuple
 from smllm_core.base.wording import quoted
 from smllm_core.findings.finding import Finding
 from smllm_core.findings.rule import Rule, example
-from smllm_core.model.graph import components
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, Command, Transition, Visits
 
@@ -40,15 +39,14 @@ class _Check(NamedTuple):
 
 
 def check(machine: Machine) -> Iterator[Finding]:
-    if not any(isinstance(transition.guard, Visits) for transition in machine.transitions):
-        return
-    cycle_of = {name: index for index, names in enumerate(components(machine.graph)) for name in names}
     for choices in machine.transition_lists:
-        retry, cycle = choices.transitions[-1] if choices.transitions else None, cycle_of[choices.source]
-        if not retry or cycle_of[retry.destination] != cycle or not (retry.leaves or choices.event is None):
+        if not (limits := [one for one in choices.transitions if isinstance(one.guard, Visits)]):
             continue
-        limits = [one for one in choices.transitions if isinstance(one.guard, Visits)]
-        checks = _checks_tried(machine, choices) if limits else []
+        cycle_of, retry = machine.component_of, choices.transitions[-1]
+        cycle = cycle_of[choices.source]
+        if cycle_of[retry.destination] != cycle or not (retry.leaves or choices.event is None):
+            continue
+        checks = _checks_tried(machine, choices)
         # A check that leads straight to the next one is a part of the same try.
         same_try = {retry.destination, *(each.passed.source for each in checks)}
         returning = [each for each in checks if cycle_of[each.passed.destination] == cycle]

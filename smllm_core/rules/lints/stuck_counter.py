@@ -6,7 +6,7 @@ from smllm_core.base.wording import quoted
 from smllm_core.edit.edits import add_entry, bare_to_map, set_value, suggestion
 from smllm_core.findings.finding import Finding
 from smllm_core.findings.rule import Rule, example
-from smllm_core.model.graph import components, reachable, reverse
+from smllm_core.model.graph import reachable, reverse
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Choices, State, Transition, Visits
 from smllm_core.rules.lints.earlier_errors import may_have_lost_transitions
@@ -110,6 +110,7 @@ class _Cycles:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._steps_left = _SEARCHES * len(machine.transitions)
+        self._known: dict[str, list[tuple[Transition, str]]] = {}
 
     def is_stuck(self, counted: str, held_back: Transition) -> bool:
         reached = self._machine.reachable_states
@@ -120,7 +121,7 @@ class _Cycles:
     def _may_return(self, start: str, held_back: Transition) -> bool:
         seen, pending = {start}, [start]
         for name in pending:
-            for transition, target in self._on_cycles[name]:
+            for transition, target in self._on_cycles(name):
                 self._steps_left -= 1
                 if self._steps_left < 0 or (target == start and transition is not held_back):
                     return True
@@ -129,17 +130,15 @@ class _Cycles:
                     pending.append(target)
         return False
 
-    @cached_property
-    def _on_cycles(self) -> dict[str, list[tuple[Transition, str]]]:
-        group = {name: index for index, names in enumerate(components(self._machine.graph)) for name in names}
-        return {
-            name: [
+    def _on_cycles(self, name: str) -> list[tuple[Transition, str]]:
+        if name not in self._known:
+            state, group = self._machine.states[name], self._machine.component_of
+            self._known[name] = [
                 (transition, target)
                 for transition in state.transitions()
                 if (target := _entered(state, transition)) is not None and group.get(target) == group[name]
             ]
-            for name, state in self._machine.states.items()
-        }
+        return self._known[name]
 
     @cached_property
     def _leading_to_errors(self) -> set[str]:

@@ -46,7 +46,7 @@ def unmasked_events(text: str) -> Iterator[Event]:
     """The events of the text, read with a placeholder for each character that libyaml would misread."""
     if not _needs_masks(text):
         return parser_events(text)
-    used = set(text)
+    used = set() if text.isascii() else set(text)
     free = (character for character in map(chr, range(0x10FFFD, 0xFFFF, -1)) if character not in used)
     masks = {character: next(free, character) for character in _MASKABLE}
     text = _MISREAD.sub(lambda found: masks[found[0]], text)
