@@ -22,6 +22,8 @@ class Publisher:
         self._editor, self._workspace, self._inbox = editor, editor.workspace, editor.inbox
         self._checks = editor.workspace.checks
         self._sent: dict[Path, lsp.PublishDiagnosticsParams] = {}
+        self._findings: dict[Path, list[Finding]] = {}
+        """What the diagnostics that were sent were made from."""
         self._machines: dict[Path, list[Path]] = {}
         """Each shown file has the machines whose runs may have findings in it."""
         self._runs: dict[Path, CheckRun] = {}
@@ -105,7 +107,9 @@ class Publisher:
                 self._publish(path, only_if_changed=path in machines)
 
     def _publish(self, path: Path, only_if_changed: bool = False) -> None:
-        self._send(path, [*(self._workspace.findings(path) or ()), *self._of_checks(path)], only_if_changed)
+        findings = [*(self._workspace.findings(path) or ()), *self._of_checks(path)]
+        if not (only_if_changed and findings == self._findings.get(path)):
+            self._send(path, findings, only_if_changed)
         if path not in self._editor.documents:
             return
         if self._workspace.is_machine(path):
@@ -131,7 +135,7 @@ class Publisher:
         elif (is_in_sight and not only_if_changed) or params != self._sent.get(path):
             if (earlier := self._sent.get(path)) and earlier.uri != params.uri:
                 self._clear(path)
-            self._sent[path] = params
+            self._sent[path], self._findings[path] = params, findings
             self._editor.connection.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
     def _of_checks(self, path: Path) -> list[Finding]:
@@ -145,6 +149,7 @@ class Publisher:
         return findings
 
     def _clear(self, path: Path) -> None:
+        self._findings.pop(path, None)
         self._implied_prompts.pop(path, None)
         self._lacked_checks.pop(path, None)
         if sent := self._sent.pop(path, None):

@@ -235,8 +235,9 @@ def absolute(path: Path) -> Path:
 def shown_path(path: Path) -> str:
     """From the working folder when it is below it, else in full."""
     here = Path.cwd()
-    ways = (path, Path(identity(path.parent), path.name))  # The shell may know the working folder by a link.
-    name = next((way.relative_to(here) for way in ways if way.is_relative_to(here)), path).as_posix()
+    # The shell may know the working folder by a link.
+    way = path if path.is_relative_to(here) else Path(identity(path.parent), path.name)
+    name = (way.relative_to(here) if way.is_relative_to(here) else path).as_posix()
     return f"./{name}" if name.lstrip().startswith("::") else name  # Or it would be a command to GitHub.
 
 
@@ -279,8 +280,7 @@ def _read(path: Path) -> Source | Unreadable:
         if not stat.S_ISREG(status.st_mode):
             return Unreadable("is a pipe or a device; name a regular file")
         size = min(status.st_size or MAX_BYTES, MAX_BYTES)  # The files of /proc claim to be empty.
-        with open(path, "rb") as file:
-            return from_bytes(path, file.read(size + 1))
+        return from_bytes(path, _first_bytes(path, size + 1))
     except FileNotFoundError:
         return MISSING
     except NotADirectoryError:
@@ -290,3 +290,14 @@ def _read(path: Path) -> Source | Unreadable:
         return Unreadable(f"cannot be opened ({cause})", cause=cause)
     except ValueError:
         return Unreadable("has a character in its name that no path can hold; correct the path")
+
+
+def _first_bytes(path: Path, count: int) -> bytes:
+    """A file object takes twice the system calls, and an editor reads each file of a machine again at each edit."""
+    file, data = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), b""
+    try:
+        while len(data) < count and (more := os.read(file, count - len(data))):
+            data += more
+    finally:
+        os.close(file)
+    return data

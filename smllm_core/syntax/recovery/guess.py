@@ -1,6 +1,7 @@
 """A guess at what the author got wrong, and the trial that tells whether it holds."""
 
 import sys
+from copy import copy
 from typing import NamedTuple
 
 from smllm_core.syntax.recovery.outline import Line, Outline
@@ -64,6 +65,13 @@ class Trials:
         unchanged = self.reach(Edit(Span(refusal.start, refusal.start), ""))
         if not refusal.start <= unchanged <= refusal.offset:  # the indentation misleads: read it all
             self._margin = len(outline)
+        self._whole_budget = self._budget
+
+    def leaves_no_mistake(self, fix: Edit) -> bool:
+        """A fix is tried however much the guesses have spent."""
+        trials = copy(self)
+        trials._budget = self._whole_budget
+        return trials.reach(fix) == CLEAN
 
     def reach(self, edit: Edit) -> int:
         """Where the next mistake starts once the edit is made: `CLEAN` if none is near, 0 past the budget."""

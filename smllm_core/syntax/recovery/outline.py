@@ -14,7 +14,7 @@ CLOSERS = {"{": "}", "[": "]"}
 
 _NEAR = 20
 _SAMPLE = 500
-_CONTENT = re.compile(r"^([ \t]*+)(?:(-)(?!\S)|[^#\r\n])", re.MULTILINE)
+_CONTENT = re.compile(r"\n([ \t]*+)(?:(-)(?!\S)|[^#\r\n])")
 _HEAD = re.compile(
     rf"""\s*+(?P<dashes>(?:-(?:[ \t]++|$))*+)
     (?:(?P<key>{QUOTED}|[^\s"'\[\]{{}}\#:,@`%*|>](?:[^:\#]|:(?=\S)|(?<=\S)\#)*+)[ \t]*+:(?!\S))?
@@ -96,11 +96,10 @@ class Line:
 class Outline:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._starts: list[int] = []
-        self._ranks: list[int] = []  # a list's dashes may stand in the column of its key, yet rank below it
-        for found in _CONTENT.finditer(text):
-            self._starts.append(found.start())
-            self._ranks.append(2 * len(found[1]) + bool(found[2]))
+        found = list(_CONTENT.finditer(f"\n{text}"))  # So a match starts at its line's offset in the text.
+        self._starts = [each.start() for each in found]
+        # A list's dashes may stand in the column of its key, yet rank below it.
+        self._ranks = [2 * len(each[1]) + (each[2] is not None) for each in found]
         self._lines: dict[int, Line] = {}
 
     def __len__(self) -> int:

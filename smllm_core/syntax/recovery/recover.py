@@ -38,7 +38,7 @@ def recover(text: str, refusal: BadSyntax) -> tuple[Problem, Cut | None]:
     guess, reach = _best_guess(outline, refusal, trials)
     if guess:
         problem = Problem(guess.span, guess.message)
-        if guess.fix and Trials(outline, refusal).reach(guess.fix) == CLEAN:
+        if guess.fix and trials.leaves_no_mistake(guess.fix):
             problem = problem._replace(fix=guess.fix, fix_title=guess.fix_title)
     else:
         problem = refusal.problem or _unexplained(text, min(refusal.offset, here.end - 1))
