@@ -216,8 +216,7 @@ def is_visits_guard(text: Text) -> bool:
 
 def is_ban(text: Text) -> bool:
     """Whether it is under `never: { runs: … }`, which is meant to match nothing."""
-    moments = text.around(MOMENTS)
-    return text.name == "runs" and moments is not None and moments.name == "never"
+    return text.name == "runs" and (moments := text.around(MOMENTS)) is not None and moments.name == "never"
 
 
 def _unknown_value(value: Text, machine: Machine, events: Container[str]) -> Iterator[Finding]:

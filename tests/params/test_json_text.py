@@ -53,3 +53,4 @@ def test_a_fault_names_its_token_and_how_to_mend_it(text, token, advice):
 )
 def test_a_value_is_written_back_compactly(text, shown):
     assert compact(parse_json(text)) == shown
+    assert compact(parse_json(text + " " * 250_000)) == shown  # Python's reader takes only a small text.

@@ -145,3 +145,14 @@ def test_a_sample_is_small_and_passes(schema, sample):
 def test_dependencies_evaluates_no_property():
     schema = {"dependencies": {"a": {"properties": {"a": True}}}, "unevaluatedProperties": False}
     assert refusals(schema, {"a": 1}) == [("", "Unevaluated properties are not allowed ('a' was unexpected)")]
+
+
+def test_a_value_that_has_passed_stands_for_no_other():
+    schema = SchemaLoader(None).load({"items": {"const": 1}})
+    assert [not schema.refusals(value) for value in ([1], [True], [1], ["1"], [True])] == [
+        True,
+        False,
+        True,
+        False,
+        False,
+    ]

@@ -95,18 +95,21 @@ def test_a_broken_gate_claims_nothing(editor):
 
 
 def test_limits_that_take_long_follow_later_and_the_gate_says_so_meanwhile(editor):
-    stages = "".join(f"  S{n}: {{ on: {{ go: S{n + 1}, back: S0 }} }}\n" for n in range(300))
-    gates = "".join(f"  g{n}: {{ before: {{ state: S{300 - n} }}, needs: {{ event: go }} }}\n" for n in range(40))
+    stages = "  S0: { on: { start: S1 } }\n"  # The search for limits goes all the way back to it.
+    stages += "".join(f"  S{n}: {{ on: {{ go: S{n + 1}, back: S0 }} }}\n" for n in range(1, 300))
+    gates = "".join(f"  g{n}: {{ before: {{ state: S{300 - n} }}, needs: {{ event: start }} }}\n" for n in range(150))
     editor.open(f"id: m\ninitial: S0\nmeta: {{ smllm: 1 }}\nstates:\n{stages}  S300: {{ type: final }}\n")
-    editor.open(f"version: 1\ngates:\n{gates}", FILE)
-    seen = []
-    while not (seen and seen[-1].statement) and len(seen) < 100:
+    editor.open(f"version: 1\ngates:\n{gates}  last: {{ never: {{ state: S1 }} }}\n", FILE)
+    for _ in range(300):
+        if editor.marks(FILE):  # All are proved once the last is found broken.
+            break
+        time.sleep(0.1)
+    seen = [editor.ask("smllm/checks").checks[-2]]
+    assert (seen[0].verdict, seen[0].statement, seen[0].message) == ("holds", None, "✓ holds, limits not yet known…")
+    while not seen[-1].statement and len(seen) < 100:
         time.sleep(0.3)
-        seen.append(editor.ask("smllm/checks").checks[-1])
-    assert ("holds", None, "✓ holds, limits not yet known…") in [
-        (one.verdict, one.statement, one.message) for one in seen
-    ]
-    assert "`go` is the agent's word" in seen[-1].statement[1]
+        seen.append(editor.ask("smllm/checks").checks[-2])
+    assert "`start` is the agent's word" in seen[-1].statement[1]
 
 
 def test_the_walk_marks_the_step_that_breaks_the_gate_until_the_machine_is_mended(editor):
