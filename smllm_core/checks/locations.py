@@ -21,7 +21,7 @@ def own_checks(machine: Path, files: Files) -> list[Path]:
     """The checks file beside the machine, and the one beside the file that it is a link to."""
     beside = filter(None, map(checks_path, _names_of(machine, files)))
     found = [path for path in beside if path.name in files.names(path.parent)]
-    return found[:1] if len(set(map(identity, found))) == 1 else found
+    return found[:1] if len(found) > 1 and len(set(map(identity, found))) == 1 else found
 
 
 def policies(machine: Path, files: Files, configs: Iterable[Path] = ()) -> list[Path]:

@@ -120,19 +120,14 @@ def _in_tokens(tokens: list[Token]) -> Iterator[Bashism]:
             yield Bashism(token.start, token.end, "pipe `printf '%s\\n' …` into the command")
         elif isinstance(token, Word) and token.head.startswith("$'"):
             yield Bashism(token.start, token.start + 2, "use `printf`")
-    for one, other in pairwise(tokens):
+    for index, (one, other) in enumerate(pairwise(tokens)):
         if one.end == other.start and isinstance(other, Operator):
             if isinstance(one, Operator) and (remedy := _TOUCHING.get(one.head + other.head)):
                 yield Bashism(one.start, other.end, remedy)
             elif other.head == "(" and re.fullmatch(r"[A-Za-z_]\w*\+?=", one.head):
                 yield Bashism(one.start, other.end, "use `set -- …` in place of an array")
-    for index, (one, other) in enumerate(pairwise(tokens)):
-        if (
-            (one.head, other.head) == ("(", "(")
-            and one.end == other.start
-            and _closes_twice(tokens[index + 2 : index + 40])
-        ):
-            yield Bashism(one.start, other.end, "use `[ … ]`, or `$(( … ))`")
+            elif one.head == other.head == "(" and _closes_twice(tokens[index + 2 : index + 40]):
+                yield Bashism(one.start, other.end, "use `[ … ]`, or `$(( … ))`")
 
 
 def _closes_twice(tokens: list[Token]) -> bool:

@@ -89,11 +89,12 @@ def _parse(script: Script) -> Tree:
 
 def pipelines_in(commands: Commands) -> Iterator[Pipeline]:
     """Yields them at any depth."""
-    for pipeline in (pipeline for chain in commands for pipeline in chain.pipelines):
-        yield pipeline
-        for stage in pipeline.stages:
-            for inner in (*stage.conditions, *stage.bodies) if isinstance(stage, Compound) else ():
-                yield from pipelines_in(inner)
+    for chain in commands:
+        for pipeline in chain.pipelines:
+            yield pipeline
+            for stage in pipeline.stages:
+                for inner in (*stage.conditions, *stage.bodies) if isinstance(stage, Compound) else ():
+                    yield from pipelines_in(inner)
 
 
 def stages_in(commands: Commands) -> Iterator[Call | Compound]:
@@ -103,6 +104,7 @@ def stages_in(commands: Commands) -> Iterator[Call | Compound]:
 class _Parser:
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens, self._at, self._depth = tokens, 0, 0
+        self._next = tokens[0] if tokens else None
 
     def whole(self) -> Commands:
         commands = self._commands()
@@ -110,19 +112,19 @@ class _Parser:
             raise Misparse(token)
         return commands
 
-    @property
-    def _next(self) -> Token | None:
-        return self._tokens[self._at] if self._at < len(self._tokens) else None
+    def _advance(self) -> None:
+        self._at += 1
+        self._next = self._tokens[self._at] if self._at < len(self._tokens) else None
 
     def _take(self, *heads: str) -> Token | None:
         if (token := self._next) and token.head in heads:
-            self._at += 1
+            self._advance()
             return token
         return None
 
     def _take_word(self) -> Word | None:
         if isinstance(word := self._next, Word):
-            self._at += 1
+            self._advance()
             return word
         return None
 
@@ -171,7 +173,8 @@ class _Parser:
             raise Misparse(token)
         if token.head not in _OPENERS:
             return self._call()
-        self._at, self._depth = self._at + 1, self._depth + 1
+        self._advance()
+        self._depth += 1
         if self._depth > _DEEPEST:
             raise _CannotFollow
         compound = Compound(token.head, [], [], [])
@@ -183,9 +186,9 @@ class _Parser:
         return compound
 
     def _call(self) -> Call | Compound:
-        words: list[Word] = []
-        while (word := self._take_word()) or self._redirection():
-            words += filter(None, [word])
+        words = list(iter(self._take_word, None))
+        while self._redirection():
+            words += iter(self._take_word, None)
         if len(words) == 1 and (opening := self._take("(")):
             return self._function(words, opening)
         return Call(words)
@@ -202,7 +205,7 @@ class _Parser:
     def _redirection(self) -> bool:
         if not isinstance(token := self._next, Operator) or token.head[0] not in "<>":
             return False
-        self._at += 1
+        self._advance()
         if not self._take_word():
             raise Misparse(token, "file")
         return True

@@ -65,12 +65,16 @@ class Word:
         return _QUOTED.sub(lambda found: '"' * len(found[0]), text).replace("\0", '"')
 
 
+def _is_assignment(word: Word) -> bool:
+    return "=" in word.head and _ASSIGNMENT.match(word.head) is not None
+
+
 class Call(Derives):
     """A simple command, without its redirections."""
 
     def __init__(self, words: list[Word]) -> None:
         self.words = words
-        self.command = list(dropwhile(lambda word: _ASSIGNMENT.match(word.head), words))
+        self.command = list(dropwhile(_is_assignment, words))
         """The program and its arguments."""
         self.heads = [word.head for word in self.command]
         self.program = self.heads[0] if self.heads else ""
@@ -81,7 +85,7 @@ class Call(Derives):
         if self.program in ("case", "for", "[[", ":"):
             return []
         declares = self.program in _DECLARERS
-        return [word for word in self.command[1:] if not (declares and _ASSIGNMENT.match(word.head))]
+        return [word for word in self.command[1:] if not (declares and _is_assignment(word))]
 
     @property
     def code(self) -> list[Word]:
@@ -128,8 +132,12 @@ class Script(Derives):
         self.unclosed: Opener | None = None
 
     def assigned(self) -> set[str]:
-        by_default = (expansion.name for expansion in self.expansions if expansion.operator == "=")
-        return {*by_default, *(name for call in self.calls for name in call.assigned())}
+        return self.derived(_assigned)
+
+
+def _assigned(script: Script) -> set[str]:
+    by_default = (expansion.name for expansion in script.expansions if expansion.operator == "=")
+    return {*by_default, *(name for call in script.calls for name in call.assigned())}
 
 
 def script_index(words: Sequence[str]) -> int | None:

@@ -13,7 +13,10 @@ _CLOSERS = {"$(": ")", "${": "}", '"': '"'}
 
 _DOLLAR = r"\$(?:\(\(?|\{|[A-Za-z_][A-Za-z0-9_]*|\$)?"
 _IN_TEXT = re.compile(rf"""\\.?|{_DOLLAR}|[^\\$`"'(){{}}]+|.""", re.S)
-_IN_CODE = re.compile(rf"""\\.?|{_DOLLAR}|<<[-<]?|[<>][&|>]?|&&|\|\||;;|[ \t]+|[^\\$`"'()<>;&| \t\n]+|.""", re.S)
+_PLAIN = r"""[^\\$`"'()<>;&| \t\n]++"""
+_IN_CODE = re.compile(
+    rf"(?!#)(?P<word>{_PLAIN})[ \t]++|\\.?|{_DOLLAR}|<<[-<]?|[<>][&|>]?|&&|\|\||;;|[ \t]+|{_PLAIN}|.", re.S
+)
 _BRACED = re.compile(r"(#?)([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*?$!#-]|)(:?[-=?+]|[#%]|)")
 _QUOTE_ENDS = {
     "'": re.compile(r"[^']*+'"),
@@ -38,7 +41,7 @@ def scan(text: str) -> Script:
 def _scan(text: str) -> Script:
     script = Script(text)
     script.unclosed = _Scanner(script, 0, len(text), 0).run(_Code("top"))
-    for call in list(script.calls):
+    for call in list(script.calls) if "'" in text else ():
         for word in call.code:
             if text.startswith("'", word.start) and text.find("'", word.start + 1) == word.end - 1:
                 _scan_inner(script, word, is_foreign=call.program not in ("sh", "/bin/sh", "eval"))
@@ -106,10 +109,13 @@ class _Scanner:
             if not found:
                 break
             self.at = found.end()
-            if isinstance(frame, _Code):
-                self._in_code(frame, found[0], found.start())
-            else:
+            if isinstance(frame, _Text):
                 self._in_text(frame, found[0], found.start())
+            elif found["word"]:
+                frame.word = frame.word or Word(self.text, found.start())
+                self._end_word(frame, found.end("word"))
+            else:
+                self._in_code(frame, found[0], found.start())
         if isinstance(outermost, _Code):
             self._end_word(outermost, self.end)
             self._end_call(outermost)
@@ -122,10 +128,12 @@ class _Scanner:
             self.script.regions.append(frame.region)
 
     def _in_code(self, code: _Code, token: str, start: int) -> None:
-        if token[0] in " \t\n;&|()<>":
+        if token[0] in " \t":
+            self._end_word(code, start)
+        elif token[0] in "\n;&|()<>":
             self._end_word(code, start)
             self._operator(code, token)
-            if token[0] not in " \t" and self.stack[-1] is code:
+            if self.stack[-1] is code:
                 code.region.tokens.append(Operator(token, start, start + len(token)))
         elif token[0] == "#" and not code.word:
             self.script.comments.append(start)
@@ -222,7 +230,7 @@ class _Scanner:
     def _operator(self, code: _Code, token: str) -> None:
         if token[0] in "<>":
             code.redirection = token
-        elif token[0] not in " \t" and not _in_double_brackets(code.words):
+        elif not _in_double_brackets(code.words):
             self._end_call(code)
             if token == "\n":
                 self._read_here_documents(code)

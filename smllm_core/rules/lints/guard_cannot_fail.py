@@ -58,10 +58,11 @@ def _listing(command: Command) -> Iterator[Finding]:
 
 def _mask(shell: Shell) -> Mask | None:
     script = shell.script
-    if (shell.program == "sh" and bashisms(script)) or slips(script, shell.is_sh):
-        return None  # The tree is not what the author meant.
     timeout = timeout_of(shell.command) or 0
-    return hidden_failure(script, shell.options, timeout) or _inner_mask(script, timeout)
+    mask = hidden_failure(script, shell.options, timeout) or _inner_mask(script, timeout)
+    if mask and ((shell.program == "sh" and bashisms(script)) or slips(script, shell.is_sh)):
+        return None  # The tree is not what the author meant.
+    return mask
 
 
 def _inner_mask(script: Script, timeout: float) -> Mask | None:

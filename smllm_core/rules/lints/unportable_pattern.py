@@ -27,6 +27,8 @@ This is info, and only for a machine that has host events.""",
 
 def check(machine: Machine) -> Iterator[Finding]:
     for pattern in valid_patterns(machine) if machine.host_events else ():
+        if not any(escape in pattern.value for escape in _IN_ASCII):
+            continue
         # `[\s\S]` is any character everywhere, and `(?-u)` asks for ASCII.
         text = re.sub(r"\[\\([dws])\\(?!\1)(?i:\1)\]|\[\\([DWS])\\(?!\2)(?i:\2)\]", "......", pattern.value)
         classes = [part for part in parts(text) if part.text in _IN_ASCII]

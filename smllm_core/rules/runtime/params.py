@@ -93,7 +93,7 @@ def key_of_the_other_type(machine: Machine) -> Iterator[Finding]:
 
 def described_but_absent(machine: Machine) -> Iterator[Finding]:
     params = cache(lambda event: Speller(machine.events[event].params if event in machine.events else ()))
-    for state in machine.states.values():
+    for state in (state for state in machine.states.values() if state.param_descriptions):
         handled = Speller(state.on)
         for described in state.at.under("meta", "paramDescriptions"):
             event, meant = described.name, None

@@ -129,7 +129,7 @@ def _make_final(state: State) -> Fixes:
 def always_loop(machine: Machine) -> Iterator[Finding]:
     if not machine.has_start or not any(state.always for state in machine.states.values()):
         return
-    steps = {name: _always_steps(machine, state) for name, state in machine.states.items()}
+    steps = {name: _always_steps(machine, state) for name, state in machine.states.items() if state.always}
     for group in cycles(steps):
         members = set(group)
         names = sorted(group)
@@ -146,10 +146,10 @@ def always_loop(machine: Machine) -> Iterator[Finding]:
 
 
 def _always_steps(machine: Machine, state: State) -> dict[str, Transition]:
-    """Each state that the state's `always` can lead to, with a transition that does."""
+    """Each state with an `always` that this one's can lead to, with a transition that does."""
     transitions = state.always.transitions if state.always else []
     steps = {link.target.value if link.target else state.name: link for link in transitions if not link.target_unsure}
-    return {name: link for name, link in steps.items() if name in machine.states}
+    return {name: link for name, link in steps.items() if name in machine.states and machine.states[name].always}
 
 
 CHECKS = (
