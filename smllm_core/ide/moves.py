@@ -11,8 +11,11 @@ from smllm_core.ide.listing import relative_path, toml_string
 from smllm_core.model.machine import Machine
 from smllm_core.model.names import checks_path
 from smllm_core.model.parts import State
+from smllm_core.params.json_schema.json_text import compact, locate
+from smllm_core.params.json_schema.loader import Schema
 from smllm_core.places.place import Place
 from smllm_core.places.shapes import Text
+from smllm_core.rules.runtime.schemas import place_at
 from smllm_core.shape.check import check_shape
 from smllm_core.shape.config import CONFIG
 from smllm_core.syntax.source import Edit, Edits, Source
@@ -39,6 +42,9 @@ def follow_up(moves: Moves, machines: Iterable[Machine], configs: Iterable[Sourc
     moves = {**moves, **further}
     found = {machine.source: list(_in_machine(machine, moves)) for machine in machines}
     found |= {config: list(_in_config(config, moves)) for config in configs}
+    in_schemas: dict[Path, list[Edit]] = {}  # Machines may share a schema file.
+    for source, edit in (each for machine in machines for each in _in_schemas(machine, moves)):
+        in_schemas.setdefault(source.path, found.setdefault(source, [])).append(edit)
     return FollowUp({source: sorted(set(each)) for source, each in found.items() if each}, further)
 
 
@@ -72,15 +78,34 @@ def _implied_prompts(machine: Machine) -> Iterator[tuple[State, Path]]:
 
 def _in_machine(machine: Machine, moves: Moves) -> Iterator[Edit]:
     for place, path in _outdated_paths(machine.at, moves):
-        if isinstance(node := place.node, Scalar) and node.style in ("|", ">"):
-            yield Edit(place.inside(0, len(node.text)).span, path)
-        elif isinstance(node, Scalar):
-            # An alias repeats the text, maybe in another style, so it is written as brackets need it.
-            yield Edit(node.span, write_string(path, flow=True, style=node.style))
+        yield from _rewritten(place, path)
     folder = _moved(machine.source.path, moves).parent
     for state, prompt in _implied_prompts(machine):
         if (new := _moved(prompt, moves)) != folder / prompt.name:
             yield from _name_prompt(state, relative_path(new, folder))
+
+
+def _rewritten(place: Place[Any], path: str) -> Iterator[Edit]:
+    if isinstance(node := place.node, Scalar) and node.style in ("|", ">"):
+        yield Edit(place.inside(0, len(node.text)).span, path)
+    elif isinstance(node, Scalar):
+        # An alias repeats the text, maybe in another style, so it is written as brackets need it.
+        yield Edit(node.span, write_string(path, flow=True, style=node.style))
+
+
+def _in_schemas(machine: Machine, moves: Moves) -> Iterator[tuple[Source, Edit]]:
+    """Gives the edits of each `$ref`, in an inline schema or in a schema's file."""
+    for _, param in machine.params():
+        if param.schema and isinstance(schema := machine.schema(param), Schema):
+            for document, pointer, reference in schema.references_by_path():
+                source, (old, hash, fragment) = document.source or machine.source, reference.partition("#")
+                if not (new := _new_path(old, source.path, moves)):
+                    continue
+                if document.source:
+                    yield source, Edit(locate(source.text, pointer), compact(new + hash + fragment))
+                else:
+                    written = _rewritten(place_at(param.schema, pointer), new + hash + fragment)
+                    yield from ((source, edit) for edit in written)
 
 
 def _name_prompt(state: State, path: str) -> Edits:
@@ -100,10 +125,15 @@ def _in_config(config: Source, moves: Moves) -> Iterator[Edit]:
 
 def _outdated_paths(root: Place[Any], moves: Moves) -> Iterator[tuple[Place[Any], str]]:
     """Gives each path that would lead elsewhere after the moves, with what it must become."""
-    file = root.document.source.path
-    folder = _moved(file, moves).parent
     for place in root.walk():
-        if isinstance(place.shape, Text) and place.shape.role in _PATH_ROLES and place.value:
-            target = _moved(absolute(file.parent / place.value), moves)
-            if absolute(folder / place.value) != target:
-                yield place, target.as_posix() if os.path.isabs(place.value) else relative_path(target, folder)
+        is_path = isinstance(place.shape, Text) and place.shape.role in _PATH_ROLES and place.value
+        if is_path and (path := _new_path(place.value, root.document.source.path, moves)):
+            yield place, path
+
+
+def _new_path(written: str, file: Path, moves: Moves) -> str | None:
+    """Gives None when the path, which the file holds, still leads to the same."""
+    folder, target = _moved(file, moves).parent, _moved(absolute(file.parent / written), moves)
+    if absolute(folder / written) == target:
+        return None
+    return target.as_posix() if os.path.isabs(written) else relative_path(target, folder)

@@ -70,6 +70,34 @@ def test_a_project_means_the_same_after_a_move(editor, old, new, machine_after):
     assert f'"../{machine_after}", # The one.' in editor.text(CONFIG)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("a/m.smllm.yaml", "b/c/m.smllm.yaml"),
+        ("a/s/list.json", "list.json"),
+        ("a/s/item.json", "t/it.json"),
+        ("a/s", "t"),
+    ],
+)
+def test_a_reference_between_schemas_follows_a_move(editor, old, new):
+    def with_schema(schema):
+        event = f"go: {{ params: {{ type: object, properties: {{ p: {{ type: json, schema: {schema} }} }} }} }}"
+        return machine().replace("smllm: 1", f"smllm: 1, events: {{ {event} }}")
+
+    editor.save(
+        {
+            "a/m.smllm.yaml": with_schema("{ allOf: [{ $ref: 's/list.json#/$defs/all' }] }"),
+            "a/other.smllm.yaml": with_schema("s/list.json"),
+            "a/s/list.json": '{"$defs": {"all": {"items": {"$ref": "item.json"}}}}',
+            "a/s/item.json": '{"type": "string"}',
+        }
+    )
+    move(editor, old, new)
+    paths = list(editor.root.rglob("*.smllm.yaml"))
+    assert [[found for found in check_file(path).findings if found.level == "error"] for path in paths] == [[], []]
+    assert sum(path.read_text().count("list.json#/$defs/all") for path in paths) == 1
+
+
 def test_an_implied_prompt_that_another_machine_reads_stays(editor):
     editor.save(PROJECT | {"a/other.smllm.yaml": whole("states: { A: { type: final } }")})
     move(editor, "a/m.smllm.yaml", "m.smllm.yaml")

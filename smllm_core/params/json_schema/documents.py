@@ -6,7 +6,7 @@ from collections import ChainMap, Counter, deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from smllm_core.base.spelling import Speller
@@ -106,6 +106,15 @@ class SchemaDocuments:
             for pointer, address in _references(document, document.root, ()):
                 if target := self._follow(document, pointer, address):
                     self.targets[document, pointer] = target
+
+    def references_by_path(self) -> Iterator[tuple[SchemaDocument, Pointer, str]]:
+        own = set(self.all)
+        for document, pointer in (place for place in self.targets if place[0] in own):
+            holder: Any = document.root
+            for step in pointer:
+                holder = holder[step]
+            if not _is_absolute(holder["$ref"]):
+                yield document, (*pointer, "$ref"), holder["$ref"]
 
     def bundled(self) -> object:
         """Joins the documents into the one schema that the agent reads."""

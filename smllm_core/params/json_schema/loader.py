@@ -2,6 +2,7 @@
 
 import json
 from collections import ChainMap
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ from smllm_core.params.json_schema.documents import (
     file_references,
 )
 from smllm_core.params.json_schema.graph import Subschema, Subschemas, link
-from smllm_core.params.json_schema.json_text import compact
+from smllm_core.params.json_schema.json_text import Pointer, compact
 from smllm_core.params.json_schema.sample_values import sample_values
 from smllm_core.params.json_schema.validator import Validator
 from smllm_core.system.files import Excerpt, Files, Folder
@@ -34,6 +35,10 @@ class Schema:
     @property
     def documents(self) -> list[SchemaDocument]:
         return self._documents.all
+
+    def references_by_path(self) -> Iterator[tuple[SchemaDocument, Pointer, str]]:
+        """Each `$ref` that names a file by its path: its document, its place there, and its text."""
+        return self._documents.references_by_path()
 
     def holds(self, text: str) -> bool:
         """Whether the agent would read this text in it."""
