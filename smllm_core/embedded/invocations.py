@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from smllm_core.embedded.control_flow import call_id, calls_that_must_pass, calls_that_start
 from smllm_core.embedded.grammar import Compound, Pipeline, pipelines_in, tree_of
+from smllm_core.embedded.programs import is_known_program
 from smllm_core.embedded.script import Word
 from smllm_core.embedded.shell import scan
 
@@ -29,6 +30,11 @@ _NAMES_PROGRAMS = re.compile(
     r"(?:\S*/)?(?:which|type|man|command -[vV]"
     r"|(?:(?:uv )?pip[3x]?|uv(?: tool)?|poetry|npm|yarn|pnpm|apt(?:-get)?|brew|cargo|gem|go)"
     r"(?: -\S+)* (?:install|add|uninstall|remove|show|i))(?= |$)"
+)
+# To these, the name of a checker or a script is only a word or a file.
+_HANDLES_DATA = re.compile(
+    r"(?:\S*/)?(?:[ef]?grep|rg|sed|[gm]?awk|[jy]q|test|\[\[?|cat|head|tail|ls|stat|file|wc|diff|cmp|\w+sum|pgrep|pkill"
+    r"|chmod|cp|mv|rm|ln|touch|mkdir|tar|curl|wget|gh|git(?! (?:bisect|submodule|rebase) ))(?= )"
 )
 # These pass though a program that they are given fails, or never starts.
 _HIDES_STATUS = re.compile(
@@ -71,6 +77,8 @@ class Invocation(NamedTuple):
         """Whether the other's words are whole words of it. The first may be a part of a path, or end an option."""
         if naming := _NAMES_PROGRAMS.match(self.launched[-1]):
             return f" {other.line} " in f" {naming[0]} "
+        if _HANDLES_DATA.match(self.launched[-1]) and is_known_program(other.launched[-1]):
+            return False
         if f" {other.line} " not in f" {self.launched[-1]} " and f" {other.line} " in f" {self.line} ":
             return self.line.startswith(other.line)  # It is among the options of a launcher.
         first, *rest = other.words

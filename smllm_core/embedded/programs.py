@@ -89,6 +89,11 @@ def _without_wrappers(call: Call) -> str:
     return re.sub(rf"^{_WRAPPERS}(?:\S*/)?", "", " ".join(call.heads[:_MOST_WORDS]))
 
 
+def is_known_program(line: str) -> bool:
+    """Tells whether the line starts with a checker, a task runner or a script."""
+    return re.match(rf"(?:{_CHECKERS}|{_TASK_RUNNERS}|ruff|\S*\.sh)(?: |$)", line) is not None
+
+
 def always_succeeds(call: Call) -> bool:
     return call.program in _SUCCEED or call.heads in (["exit", "0"], ["wait"])
 

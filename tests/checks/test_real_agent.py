@@ -69,6 +69,24 @@ def test_a_simulation_decides_a_comparison_by_the_params(box):
 
 
 @pytest.mark.parametrize(
+    ("text", "only", "verdict"),
+    [
+        ("pytest", "grep -q pytest requirements.txt", "broken"),
+        ("make test", "sudo /usr/bin/grep -c make test", "broken"),
+        ("check.sh", "test -x ./check.sh", "broken"),
+        ("check.sh", "git add scripts/check.sh", "broken"),
+        ("pytest", "git bisect run pytest", "holds"),
+        ("pytest", "docker compose run app pytest", "holds"),
+        ("APPROVED", "grep -q APPROVED review.md", "holds"),
+        ("report.xml", "test -s report.xml", "holds"),
+    ],
+)
+def test_a_program_that_is_only_read_about_has_not_passed(box, text, only, verdict):
+    machine = small(f"A: {{ on: {{ go: [{{ target: Z, guard: {run(only)} }}, A] }} }}")
+    assert gate(box, f"before: {{ state: Z }}, needs: {{ passes: {text} }}", machine)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
     ("text", "other", "reason"),
     [
         ("pytest", "cd web && uv run pytest -x", None),
