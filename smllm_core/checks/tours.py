@@ -14,7 +14,7 @@ from smllm_core.explore.explorer import Move, explorer_for
 from smllm_core.explore.gates import never
 from smllm_core.explore.prover import Route, Undecided, route_round
 from smllm_core.explore.shortest_way import EVERYDAY, RETURNS
-from smllm_core.explore.ways import NoValue, Way, check_values, played
+from smllm_core.explore.ways import NoValue, Way, played, steps_for
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Transition
 
@@ -170,7 +170,7 @@ class _Routes:
         with suppress(NoValue, OutOfWork):
             if trail := trail and self._any_run.finished(trail, self._budget):
                 self._budget.spend(trail.steps)
-                check_values(self._machine, trail.moves(), None)
+                steps_for(self._machine, trail.moves(), None)
                 return trail
         return None
 

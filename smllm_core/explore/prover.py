@@ -10,13 +10,14 @@ from typing import Any, Literal, NamedTuple
 
 from smllm_core.engine.moments import Entered, Fired, Refused
 from smllm_core.engine.session import Instance
+from smllm_core.engine.steps import Step
 from smllm_core.explore.backward import whole_graph
 from smllm_core.explore.budget import Budget, OutOfWork
 from smllm_core.explore.counts import IMPOSSIBLE, Counts, Tries, count_guards, miscounted
 from smllm_core.explore.explorer import Move, Point, View, explorer_for
 from smllm_core.explore.gates import BROKEN, SAFE, Gate, Limit
 from smllm_core.explore.selectors import COMMAND_KINDS, Moments, command_moment
-from smllm_core.explore.ways import NoValue, Way, check_values, played
+from smllm_core.explore.ways import NoValue, Way, played_as, steps_for
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import Command, State
 
@@ -44,6 +45,8 @@ class Route(NamedTuple):
 
     moves: list[Move]
     shortest: bool = True
+    steps: Sequence[Step] = ()
+    """`route_round` plans them, once it has a route to return."""
 
 
 class Saved(NamedTuple):
@@ -58,7 +61,7 @@ def way_round(machine: Machine, gate: Gate, budget: Budget, saved: Saved | None 
     route = route_round(machine, gate, budget, saved=saved)
     if not isinstance(route, Route):
         return route
-    if way := played(machine, route.moves, saved.instance if saved else None):
+    if way := played_as(machine, route.steps, route.moves, saved.instance if saved else None):
         return way._replace(shortest=route.shortest)
     return Undecided("param", "values for the ref that could not be matched up")
 
@@ -70,8 +73,8 @@ def route_round(
     lacking: Undecided | None = None
     while isinstance(route := _Query(machine, gate, after, saved).answer(budget), Route):
         try:
-            check_values(machine, route.moves, saved.instance if saved else None)
-            return route._replace(shortest=route.shortest and not lacking)
+            steps = steps_for(machine, route.moves, saved.instance if saved else None)
+            return route._replace(shortest=route.shortest and not lacking, steps=steps)
         except NoValue as missing:
             if missing.moment in gate.without:
                 return Undecided("param", missing.lack)

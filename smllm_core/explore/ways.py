@@ -39,9 +39,12 @@ class NoValue(Exception):
 
 def played(machine: Machine, moves: Sequence[Move], saved: Instance | None = None) -> Way | None:
     """None when the engine does not do as the moves say, as when they give one instance two refs."""
-    planned = _by_step(moves)
+    return played_as(machine, steps_for(machine, moves, saved), moves, saved)
+
+
+def played_as(machine: Machine, steps: Sequence[Step], moves: Sequence[Move], saved: Instance | None) -> Way | None:
     walk = Walk(machine, _session_with(machine, saved) if saved else SIMULATED_SESSION)
-    for step, moments in zip(_Planner(machine, planned, saved).steps(), planned, strict=True):
+    for step, moments in zip(steps, _by_step(moves), strict=True):
         reply = walk.play(step).reply
         course = [moment for moment in moments if isinstance(moment, Course) and moment != ANY_JUMP]
         if len(reply.session.instances) != 1 or reply.trace.course != course:
@@ -49,9 +52,9 @@ def played(machine: Machine, moves: Sequence[Move], saved: Instance | None = Non
     return Way(walk.turns)
 
 
-def check_values(machine: Machine, moves: Sequence[Move], saved: Instance | None) -> None:
-    """Raises `NoValue` as `played` would, at less cost."""
-    list(_Planner(machine, _by_step(moves), saved).steps())
+def steps_for(machine: Machine, moves: Sequence[Move], saved: Instance | None) -> list[Step]:
+    """The steps that make these moves. It raises `NoValue` when one needs a param that cannot be made up."""
+    return list(_Planner(machine, _by_step(moves), saved).steps())
 
 
 def _session_with(machine: Machine, saved: Instance) -> Session:
