@@ -1,6 +1,6 @@
 """Finds the machines and configs of two sides of a repository, pairs them, and compares one pair at a time."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
@@ -35,7 +35,8 @@ class Change(NamedTuple):
     staged: Snapshot
     exclude: Sequence[str] = ()
 
-    def diffs(self, paths: Sequence[Path]) -> list[FileDiff]:
+    def diffs(self, paths: Sequence[Path], track: Callable[[Sequence[_Pair]], Iterable[_Pair]]) -> list[FileDiff]:
+        """`track` hands out the pairs of machines one by one, and so can show progress."""
         before, now = self._find(self.old, paths), self._find(self.new, paths)
         # A machine that one side lacks may only have left its config, or have come from elsewhere.
         wanted = before.machines | now.machines
@@ -45,7 +46,7 @@ class Change(NamedTuple):
             new |= {path for path in self._find(self.new, [self.staged.top]).machines if not self.old.has(path)}
         pairs = [pair for pair in self._paired(old, new) if not wanted.isdisjoint(pair)]
         diffs = [*now.closed, *self._submodules(paths), *self._configs(before.configs | now.configs, wanted)]
-        diffs += filter(None, (self._compare(*pair) for pair in pairs))
+        diffs += filter(None, (self._compare(*pair) for pair in track(pairs)))
         # Two configs in one folder have the same policy.
         return sorted({each.path: each for each in diffs}.values(), key=lambda each: each.path)
 
