@@ -35,6 +35,22 @@ def test_a_takeover_runs_no_exit_action(box):
     assert gate(box, f"{keys}, without: [takeover]", LOCKING)["verdict"] == "holds"
 
 
+def test_a_pause_does_what_a_takeover_is_trusted_not_to(box):
+    result = gate(box, "limit: { state: A }, atMost: 1, without: [takeover]", small("A: { on: { go: Z } }"))
+    assert result["verdict"] == "broken"
+    keys = "never: { state: A }, once: { runs: lock }, without: [takeover]"
+    result = gate(box, keys, small(f"A: {{ entry: {run('lock')}, on: {{ go: Z }} }}"))
+    assert events(result) in ("enter pause enter", "enter unmatched resume")
+
+
+def test_a_chain_that_is_cut_short_can_tell_a_resume_from_a_takeover(box):
+    chain = ", ".join(f"S{number}: {{ always: S{number + 1} }}" for number in range(32))
+    is_resume = run('[ "$SMLLM_EVENT" = resume ]')
+    last = f"S32: {{ always: [{{ target: B, guard: {is_resume} }}, Z] }}, B: {{ on: {{ go: Z }} }}"
+    result = gate(box, "never: { state: B }", small(f"A: {{ on: {{ go: S0 }} }}, {chain}, {last}"))
+    assert events(result) == "enter go unmatched resume"
+
+
 def test_a_takeover_in_the_api(box):
     box.write({MACHINE: LOCKING})
     simulation = Simulation(MACHINE)

@@ -133,3 +133,18 @@ def test_a_chain_of_always_states_that_the_step_cannot_finish(length, count, box
     box.write({"m.yaml": f"id: m\ninitial: S0\nmeta: {{ smllm: 1 }}\nstates:\n{chain}  S{length}: {{ type: final }}"})
     assert [found.rule for found in lints("m.yaml")] == ["LINT-30"] * count
     assert box.run("simulate m.yaml yield").out.count("Stopped after") == count
+
+
+def test_each_of_many_entry_points_round_a_check_is_reported():
+    stage = """\
+  WORK{n}:
+    on: {{ done: [{{ target: SHIP{n}, guard: {{ type: command, params: {{ run: make test{n} }} }} }}, WORK{n}] }}
+  SHIP{n}:
+    meta: {{ entryPoint: true }}
+    on: {{ ship: {{ target: WORK{after}, actions: {{ type: command, params: {{ run: make ship{n} }} }} }} }}
+"""
+    stages = "".join(stage.format(n=n, after=n + 1) for n in range(60))
+    text = f"id: m\ninitial: WORK0\nmeta: {{ smllm: 1 }}\nstates:\n{stages}  WORK60: {{ type: final }}\n"
+    messages = [found.message for found in check_text(text).findings if found.rule == "LINT-25"]
+    assert len(messages) == 60
+    assert all(f"`make ship{n}` can run before `make test{n}`" in message for n, message in enumerate(messages))
