@@ -3,7 +3,6 @@
 No lint has run before, so the time includes building the graph of moves.
 """
 
-import gc
 import json
 import sys
 from pathlib import Path
@@ -11,11 +10,11 @@ from time import process_time
 
 from smllm_core.analysis import Analysis, draft
 from smllm_core.checks.run import start_checks
-from smllm_core.cli.scripts import OBJECTS_BETWEEN_COLLECTIONS
 from smllm_core.syntax.source import Source
 from smllm_core.system.files import Files
+from smllm_core.system.garbage import collect_seldom
 
-gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 50)
+collect_seldom()
 path, arrows = map(Path, sys.argv[1:])
 files = Files()
 document, errors, machine = draft(Source(path, path.read_text()), files)

@@ -16,6 +16,7 @@ from smllm_core.project.snapshot import Snapshot
 from smllm_core.rules.runtime.config import usable_config
 from smllm_core.syntax.source import Source
 from smllm_core.system.files import Folder, identity
+from smllm_core.system.garbage import freeing_each
 
 _Pair = tuple[Path | None, Path | None]
 
@@ -46,7 +47,7 @@ class Change(NamedTuple):
             new |= {path for path in self._find(self.new, [self.staged.top]).machines if not self.old.has(path)}
         pairs = [pair for pair in self._paired(old, new) if not wanted.isdisjoint(pair)]
         diffs = [*now.closed, *self._submodules(paths), *self._configs(before.configs | now.configs, wanted)]
-        diffs += filter(None, (self._compare(*pair) for pair in track(pairs)))
+        diffs += filter(None, (self._compare(*pair) for pair in freeing_each(track(pairs))))
         # Two configs in one folder have the same policy.
         return sorted({each.path: each for each in diffs}.values(), key=lambda each: each.path)
 

@@ -17,6 +17,7 @@ from smllm_core.project.git import repository_of
 from smllm_core.report.report import FileNames
 from smllm_core.syntax.source import Source
 from smllm_core.system.files import Files
+from smllm_core.system.garbage import freeing_each
 
 
 class Planned(NamedTuple):
@@ -30,7 +31,7 @@ def plan(findings: Iterable[Finding], files: Files, ignored: Set[str], named: li
     sources = {found.location.source: None for found in findings if found.safe_fix}
     own = {None, *(repository_of(Path(os.path.realpath(path))) for path in named)}
     planned = []
-    for real, source in {os.path.realpath(source.path): source for source in sources}.items():
+    for real, source in freeing_each({os.path.realpath(source.path): source for source in sources}.items()):
         name = FileNames()[source.path]
         if repository_of(Path(real)) not in own:
             tell(f"note: {name} belongs to another repository, and is left as it is; name it to fix it")

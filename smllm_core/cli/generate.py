@@ -25,6 +25,7 @@ from smllm_core.report.visible import as_log_line
 from smllm_core.rules.runtime.config import read_config, user_config
 from smllm_core.syntax.source import Source
 from smllm_core.system.files import Files, absolute, identity, shown_path
+from smllm_core.system.garbage import freeing_each
 from smllm_core.system.usage import UsageError
 
 
@@ -43,7 +44,7 @@ def generate_all(options: Namespace) -> int:
     paths, errors = _machines(options, Files())
     additions = []
     with progress(options.format) as track:
-        for path in track(paths):
+        for path in freeing_each(track(paths)):
             try:
                 additions.append(_addition(machine_named(str(path))))
             except HasErrors as faulty:

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from smllm_core.cli.handover import hand_over
 
-OBJECTS_BETWEEN_COLLECTIONS = 1_000_000  # A check makes many objects, and hardly any garbage before its end.
 _INTERRUPTED = 130
 
 
@@ -18,8 +17,11 @@ def smllm() -> int:
 
 
 def smllm_lint() -> int:
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS, 50)
-    from smllm_core.cli.main import main  # A call that goes to the runtime loads no more than the hand-over.
+    # A call that goes to the runtime loads no more than the hand-over.
+    from smllm_core.system.garbage import collect_seldom
+
+    collect_seldom()
+    from smllm_core.cli.main import main
 
     status = main()
     gc.freeze()  # Or Python would search all that is left for garbage, just before the process ends.

@@ -99,6 +99,7 @@ class _Step(NamedTuple):
 
 
 _ENTER, _RESUME, _UNMATCHED, _PAUSE, _YIELD = map(Fired, ("enter", "resume", "unmatched", "pause", "yield"))
+_TOOK_OVER = TookOver()
 _DEAD_END = Move((), Point(tuple, None, None))
 
 
@@ -140,7 +141,10 @@ class Explorer:
         self._points: dict[Hashable, Point] = {}
         self._entrances: dict[Hashable, Move] = {}
         self._commands: dict[tuple[str, str], _CommandLists] = {}
-        self._size = 0
+        owners = (command.owner for command in machine.commands)
+        self._may_run = {owner.name for owner in owners if isinstance(owner, State)} | machine.shared_by_state.keys()
+        """The states that may have a command on entry or exit."""
+        self._id, self._size = machine_id(machine), 0
         self._longest_chain = longest_paths(machine.always_graph, endless=MOST_ALWAYS)
         comparing = (one for one in machine.transitions if isinstance(one.guard, Command) and one.guard.comparison)
         self._compares_ahead = gathered(machine.always_graph, {one.source: 1 for one in comparing if not one.event})
@@ -192,7 +196,7 @@ class Explorer:
         if waits:
             yield self._run(exits, self._put_aside(name, way_back, "paused"), name, way_back).after(_PAUSE)
             yield Move((_YIELD,), self._resting(state, way_back))
-        yield from self._returns(name, way_back, _ENTER, TookOver())
+        yield from self._returns(name, way_back, _ENTER, _TOOK_OVER)
         for event, choices in state.on.items():
             if event in self._machine.ref_events and _runs_guards_before_set_ref(choices):
                 yield from self._choose(choices, 0, _Step(way_back, event, refused=True), Refused(event))
@@ -229,7 +233,7 @@ class Explorer:
         return self._enter(state, self._entering(state, way_back, returning)).after(Jumped(state))
 
     def _entering(self, named: str | None, way_back: str | None = None, returning: bool = False) -> _Step:
-        variables = (("SMLLM_PARAM_STATE", named), ("SMLLM_PARAM_STATE_MACHINE", machine_id(self._machine)))
+        variables = (("SMLLM_PARAM_STATE", named), ("SMLLM_PARAM_STATE_MACHINE", self._id))
         return _Step(way_back, "enter", variables, returning)
 
     # Inside a step
@@ -348,6 +352,8 @@ class Explorer:
     # What is worked out once
 
     def _lists(self, state: State, phase: str) -> _CommandLists:
+        if state.name not in self._may_run:
+            return ()
         if (key := (state.name, phase)) not in self._commands:
             lists = (entry_lists if phase == "entry" else exit_lists)(self._machine, state)
             self._commands[key] = [commands for each in lists if (commands := _commands_of(each.actions))]

@@ -1,6 +1,5 @@
 """Check a project, or any number of files and folders."""
 
-import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -26,6 +25,7 @@ from smllm_core.rules.lints.unlisted_machine import RULE as UNLISTED
 from smllm_core.rules.runtime import config
 from smllm_core.syntax.source import Source
 from smllm_core.system.files import Files, absolute, identity
+from smllm_core.system.garbage import freeing_each
 
 if TYPE_CHECKING:
     from smllm_core.checks.run import Results
@@ -47,7 +47,7 @@ class Checker:
     def project(self, paths: Sequence[Path]) -> list[Finding]:
         """These configs, each laid over the ones before it, with their machines and saved instances."""
         summaries, checked = {}, []
-        for path in self._one_by_one(self._listed(paths)):
+        for path in freeing_each(self._track(self._listed(paths))):
             summaries[path], of_checks = self._machine(path, paths)
             checked += of_checks
         return [*self._assembled(paths, summaries), *checked, *self._of_policies(paths), *self._left_out(paths)]
@@ -65,7 +65,7 @@ class Checker:
         # A second name of a machine counts when it has a checks file of its own.
         others = dict.fromkeys([*_once(machines, listed), *filter(self._has_checks, machines)]).keys() - listed
         summaries: dict[Path, Summary] = {}
-        for index, path in enumerate(self._one_by_one([*listed, *sorted(others)])):
+        for index, path in enumerate(freeing_each(self._track([*listed, *sorted(others)]))):
             summary, of_checks = self._machine(path, configs)
             findings += of_checks
             if index < len(listed):
@@ -77,13 +77,6 @@ class Checker:
                 findings += self._left_out([path])
         findings += self._of_policies(configs)
         return findings + [finding for path in configs for finding in self._assembled([path], summaries)]
-
-    def _one_by_one(self, paths: Sequence[Path]) -> Iterator[Path]:
-        """A finished machine is a cycle. To free it at once costs a quarter of what it does later, among others."""
-        for index, path in enumerate(self._track(paths)):
-            if index:
-                gc.collect(generation=0)
-            yield path
 
     def _machine(self, path: Path, configs: Sequence[Path]) -> tuple[Summary, list[Finding]]:
         """Its summary, and the findings of its checks."""
