@@ -1,12 +1,12 @@
 """The calls that only an audit has: refusals and stops."""
 
 import os
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from smllm_core.project.state_folder import escaped
-from smllm_core.runs.records import AUDIT, AuditLine, Damage, Damages, Stamp, stamp_of
+from smllm_core.runs.records import AuditLine, Damage, Damages, Stamp, read_audit, stamp_of
 from smllm_core.runs.trace_lines import refusal_kind
 from smllm_core.runs.usage import BLOCKED, RUNAWAY
 
@@ -15,7 +15,7 @@ class Setbacks:
     """Those of one instance in one session."""
 
     def __init__(self) -> None:
-        self.stalls = Counter[tuple[str, str]]()
+        self.stalls: dict[tuple[str, str], int] = defaultdict(int)
         """By state, and by the kind of refusal or stop."""
         self.refused_steps: list[AuditLine] = []
         """The refused calls in which commands ran."""
@@ -28,7 +28,7 @@ class Audits:
         self._folders, self._machine, self._damages = folders, machine, damages
         self.files: dict[str, Stamp | None] = {}
         """Each session's audit, as it was before it was read."""
-        self._unclaimed: dict[tuple[str, str], Setbacks] = {}
+        self._unclaimed: dict[tuple[str, str], Setbacks] = defaultdict(Setbacks)
 
     def claim(self, session: str, id: str) -> Setbacks | None:
         if session not in self.files:
@@ -44,14 +44,11 @@ class Audits:
         return self._damages.get(file.path) if (file := self.files[session]) else None
 
     def _read(self, session: str, path: str) -> None:
-        for _, line in AUDIT.read(path, self._damages):
-            if not line or line.outcome not in ("refused", BLOCKED, RUNAWAY):
-                continue
+        for line in read_audit(path, self._damages, outcomes=("refused", BLOCKED, RUNAWAY)):
             if line.machine == self._machine and line.instance and line.source:
-                setbacks = self._unclaimed.setdefault((session, line.instance), Setbacks())
-                setbacks.stalls[
-                    line.source, refusal_kind(line.reason) if line.outcome == "refused" else line.outcome
-                ] += 1
+                setbacks = self._unclaimed[session, line.instance]
+                kind = refusal_kind(line.reason) if line.outcome == "refused" else line.outcome
+                setbacks.stalls[line.source, kind] += 1
                 if ran_commands(line):
                     setbacks.refused_steps.append(line)
 
@@ -67,5 +64,6 @@ def lost_race(line: AuditLine) -> bool:
 
 def ran_commands(line: AuditLine) -> bool:
     """Whether it is a refused call that is still a step of the run."""
-    has_guards = any(one.startswith("Guard: command ") for one in line.trace)
-    return line.outcome == "refused" and (has_guards or lost_race(line))
+    if line.outcome != "refused":
+        return False
+    return any(one.startswith("Guard: command ") for one in line.trace) or lost_race(line)

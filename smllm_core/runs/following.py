@@ -53,22 +53,24 @@ class Follower:
         return not self._saved or self._saved.version > sum(bool(line) for _, line in HISTORY.read(self._history, {}))
 
     def _take(self, number: int, line: HistoryLine, ends: bool | None, usage: Usage) -> None:
-        replay, last = self._replay, self._last
+        replay, verdicts, last = self._replay, self._verdicts, self._last
+        state, status, _ = replay.position
         if line.session not in self.sessions:
             self._join(line.session, usage)
         if self._refused:
             self._take_refused(line.at, usage)
-        if line.source != replay.position.state:
+        if line.source != state:
             self._skip_gap()
-        elif last and last.target and replay.position.status == "active":
+        elif last and last.target and status == "active":
             usage.stayed(last.target, line.at - last.at)
-        self._displacements += line.event == "enter" and replay.position.status == "interrupted"
+        if status == "interrupted" and line.event == "enter":
+            self._displacements += 1
         outline, details = self._traces.read(line.trace)
         effect = replay.step(line, outline, ends)
-        change = self._judge.change(self._verdicts.levels, effect, line.source is None)
-        self._verdicts.levels = change.levels
+        change = self._judge.change(verdicts.levels, effect, line.source is None)
+        verdicts.levels = change.levels
         if change.is_news:
-            self._verdicts.note(change, Mark(number, line.at, line.event, line.source))
+            verdicts.note(change, Mark(number, line.at, line.event, line.source))
         if replay.misfit and not self._misfit:
             self._misfit = Misfit(Mark(number, line.at, line.event, line.source), replay.misfit)
         if change.approval:
@@ -80,7 +82,7 @@ class Follower:
     def _join(self, session: str, usage: Usage) -> None:
         self.sessions.add(session)
         if setbacks := self._audits.claim(session, self._id):
-            usage.stalls.update(setbacks.stalls)
+            usage.stalled(setbacks.stalls)
             for line in setbacks.refused_steps:
                 heappush(self._refused, (line.at, next(self._order), line))
 
@@ -135,7 +137,8 @@ class Follower:
 
     def _is_miscounted(self, instance: Instance) -> bool:
         """A changed `reenter` shows in no line, but does in the saved visits."""
-        return not self._misfit and bool(instance.visits) and dict(instance.visits) != self._replay.visits
+        visits = {state: instance.visits[state] for state in instance.visits}
+        return not self._misfit and bool(visits) and visits != self._replay.visits
 
     def _doubt(self, is_miscounted: bool) -> None:
         verdicts, judge = self._verdicts, self._judge

@@ -5,8 +5,8 @@ run has broken the gate when the lower bound has, and is clean of it only while 
 """
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from smllm_core.checks.gates import GateResult
 from smllm_core.checks.reading import trusted_moments
@@ -33,7 +33,8 @@ Levels = tuple[Bounds, ...]
 """Of each part of each gate."""
 
 
-class Change(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Change:
     """What a step does to the gates."""
 
     levels: Levels

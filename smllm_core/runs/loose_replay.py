@@ -36,10 +36,15 @@ class LooseReplay(Replay):
 
         yield self._fire(line, params, DryRun(passes))
 
-    def _param_kind(self, event: str, name: str, value: str) -> Hashable:
+    def _params_kind(self, line: HistoryLine) -> Hashable:
         """A comparison that the run did not meet goes by the value."""
-        results = tuple(one.passes(value) for one in self._comparisons if one.variable == param_variable(name))
-        return super()._param_kind(event, name, value), results
+        results = tuple(
+            one.passes(value)
+            for name, value in line.params.items()
+            for one in self._comparisons
+            if one.variable == param_variable(name)
+        )
+        return super()._params_kind(line), results
 
     def _misfit(self, kind: StepKind, reply: Response) -> str | None:
         why = other_way(kind, reply)

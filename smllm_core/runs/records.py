@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ LONGEST_RECORD = 8 * 2**20
 """In bytes, for a line and for an instance's file."""
 LONGEST_FILE = 2**30
 LAST_TIME = 253_402_300_799_999  # The year 9999 ends here.
+_BUFFER = 2**16
 _LINE_START = re.compile(rb'\{"at": ?\d')
 
 
@@ -88,21 +89,18 @@ _FIELDS: dict[str, schema.CoreSchema] = {
 }
 _KEYS = {"source": "from", "target": "to"}
 
-Line = TypeVar("Line", HistoryLine, AuditLine)
+Line = TypeVar("Line")
 
 
 class LineFormat(Generic[Line]):
-    def __init__(self, form: type[Line], **own: schema.CoreSchema) -> None:
-        kinds: dict[str, schema.CoreSchema] = _FIELDS | own
-        fields = [schema.dataclass_field(name, kind, validation_alias=_KEYS.get(name)) for name, kind in kinds.items()]
-        whole = schema.dataclass_schema(form, schema.dataclass_args_schema(form.__name__, fields), [*kinds], slots=True)
-        self._parse: Callable[[bytes], Line] = SchemaValidator(whole).validate_json
+    def __init__(self, form: schema.CoreSchema) -> None:
+        self._parse: Callable[[bytes], Line] = SchemaValidator(form).validate_json
 
     def read(self, path: str, damages: Damages) -> Iterator[tuple[int, Line | None]]:
         """Yields each line with its number, and None for what is lost. A missing file has no lines."""
         damages.pop(path, None)
         try:
-            with _opened(path, LONGEST_FILE, "1 GiB") as file:
+            with _opened(path, LONGEST_FILE, "1 GiB", _BUFFER) as file:
                 for number, text in enumerate(iter(partial(file.readline, LONGEST_RECORD + 1), b""), 1):
                     if len(text) > LONGEST_RECORD:
                         _skip_rest_of_line(file, text)
@@ -131,19 +129,35 @@ class LineFormat(Generic[Line]):
                 yield number, None
 
 
-HISTORY = LineFormat(HistoryLine, event=_TEXT)
-AUDIT = LineFormat(
-    AuditLine,
-    call=_TEXT,
-    outcome=_TEXT,
-    **dict.fromkeys(("event", "machine", "instance", "reason", "reply"), _MAYBE_TEXT),
-)
+def _history_schema() -> schema.CoreSchema:
+    kinds = _FIELDS | {"event": _TEXT}
+    fields = [schema.dataclass_field(name, kind, validation_alias=_KEYS.get(name)) for name, kind in kinds.items()]
+    return schema.dataclass_schema(HistoryLine, schema.dataclass_args_schema("line", fields), [*kinds], slots=True)
+
+
+def _audit_schema() -> schema.CoreSchema:
+    optional = dict.fromkeys(("event", "machine", "instance", "reason", "reply"), _MAYBE_TEXT)
+    kinds = _FIELDS | {"call": _TEXT, "outcome": _TEXT} | optional
+    return schema.typed_dict_schema(
+        {name: schema.typed_dict_field(kind, validation_alias=_KEYS.get(name)) for name, kind in kinds.items()}
+    )
+
+
+HISTORY = LineFormat[HistoryLine](_history_schema())
+_AUDIT = LineFormat[dict[str, Any]](_audit_schema())
+
+
+def read_audit(path: str, damages: Damages, outcomes: Container[str] | None = None) -> Iterator[AuditLine]:
+    """Every line is checked, but only those with one of the `outcomes`, if given, are worth an object."""
+    for _, fields in _AUDIT.read(path, damages):
+        if fields and (outcomes is None or fields["outcome"] in outcomes):
+            yield AuditLine(**fields)
 
 
 def read_instance(folder: MachineFolder, path: str, damages: Damages) -> SavedInstance | None:
     """A file that has just moved is no damage."""
     try:
-        with _opened(path, LONGEST_RECORD, "8 MiB") as file:
+        with _opened(path, LONGEST_RECORD, "8 MiB", buffering=0) as file:
             return folder.instance_in(_json(file.read()))
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -178,13 +192,13 @@ def why_unreadable(error: OSError | BadRecord) -> str:
     return f"cannot be opened ({(error.strerror or 'no reason given').lower()})"
 
 
-def _opened(path: str, most_bytes: int, limit: str) -> BinaryIO:
+def _opened(path: str, most_bytes: int, limit: str, buffering: int) -> BinaryIO:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for a writer.
         raise BadRecord("is not a regular file")
     if status.st_size > most_bytes:
         raise BadRecord(f"is larger than the limit of {limit}")
-    return open(path, "rb")
+    return open(path, "rb", buffering)
 
 
 def _json(data: bytes) -> Any:

@@ -3,8 +3,9 @@
 Most steps of real runs are alike, so the engine plays each kind once. `StepKind` holds all that its answer depends on.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 from smllm_core.base.wording import quoted
 from smllm_core.engine.actions import action_name, guard_text
@@ -17,9 +18,11 @@ from smllm_core.engine.step import fire
 from smllm_core.engine.world import DryRun, Launch, World, alone, machine_id
 from smllm_core.model.machine import Machine
 from smllm_core.model.parts import text_of
-from smllm_core.runs.effects import MOST_COURSES, Effect, Position, shown_by
+from smllm_core.runs.effects import MOST_COURSES, NOWHERE, Effect, Position, shown_by
 from smllm_core.runs.records import HistoryLine
 from smllm_core.runs.trace_lines import Outline, TraceReader, earlier_holder, is_reopening, outline_of, refusal_kind
+
+Value = TypeVar("Value")
 
 _MOST_KINDS = 2_000
 
@@ -37,9 +40,10 @@ class StepKind(NamedTuple):
         return quoted(self.event) + (f" in {self.position.state}" if self.position.state else "")
 
 
-class _Played(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Played:
     effect: Effect
-    counts: tuple[tuple[str, int], ...]
+    counts: Mapping[str, int]
     """The visits before the step, of the states that its guards count."""
     sets_ref: bool
 
@@ -55,12 +59,12 @@ class Replayer:
         self.checked = {event: self._checked_params(event) for event in ("enter", *machine.handled_events)}
         """For each event, the params that do not take any text."""
 
-    def _checked_params(self, event: str) -> dict[str, OfferedParam]:
+    def _checked_params(self, event: str) -> list[OfferedParam]:
         params = declared_offer(self.machine, event).params
         if event == "enter":
             choices = {"stateMachine": [machine_id(self.machine)], "state": [*self.machine.states]}
             params = [ref_param(self.machine, None), *(OfferedParam(name, enum=enum) for name, enum in choices.items())]
-        return {param.name: param for param in params if param.enum or param.pattern or param.json}
+        return [param for param in params if param.enum or param.pattern or param.json]
 
 
 class Replay:
@@ -68,7 +72,8 @@ class Replay:
 
     def __init__(self, replayer: Replayer, id: str) -> None:
         self._replayer, self._machine, self._id = replayer, replayer.machine, id
-        self.position, self.visits = Position(), dict[str, int]()
+        self.position = NOWHERE
+        self.visits: dict[str, int] = {}
         self.ref: str | None = None
         self.misfit: str | None = None
         """Why the machine cannot give some line so far. From there on, only the records count."""
@@ -85,13 +90,16 @@ class Replay:
         if line.source != self.position.state:
             self.misfit = self.misfit or "the line before it is missing"
             self.position = Position(line.source, "paused" if line.event == "enter" else "active")
-        params = tuple([self._param_kind(line.event, *param) for param in line.params.items()]) if line.params else ()
-        kind = StepKind(self.position, line.event, line.target, completes, params, outline)
-        if played := None if self.misfit else self._played(kind, line):
+        params = self._params_kind(line) if line.params else ()
+        kind = self.position, line.event, line.target, completes, params, outline  # It equals its `StepKind`.
+        played = None if self.misfit else self._replayer.played.get(kind)
+        if not self.misfit and (not played or (played.counts and not self._has_visits(played.counts))):
+            played = self._play(StepKind(*kind), line)
+        if played:
             effect = played.effect
             self.ref = line.params[self._machine.ref.param] if played.sets_ref else self.ref
         else:
-            effect = self._shown(kind, line)
+            effect = self._replayer.shown.get(kind) or self._show(StepKind(*kind), line)
             if self.ref is None and line.event in self._replayer.ref_events:
                 self.ref = ref if (ref := line.params.get(self._machine.ref.param)) != self._id else None
         self.position, visits = effect.position, self.visits
@@ -124,24 +132,19 @@ class Replay:
     def _misfit(self, kind: StepKind, reply: Response) -> str | None:
         return _other_guards(kind, reply) or other_way(kind, reply) or _other_course(kind, reply)
 
-    def _param_kind(self, event: str, name: str, value: str) -> Hashable:
-        """What the engine can tell apart of a param."""
-        param = self._replayer.checked.get(event, {}).get(name)
-        verdict = param and (value if param.enum else _is_accepted(param, value))
-        if name == self._machine.ref.param and event in self._replayer.ref_events:
-            return name, verdict, value == self.ref, value == self._id, self.ref is None
-        return name, verdict
+    def _params_kind(self, line: HistoryLine) -> Hashable:
+        """What the engine can tell apart of the params."""
+        params = line.params
+        kind: list[Hashable] = [tuple(params)]
+        for param in self._replayer.checked.get(line.event, ()):
+            if (value := params.get(param.name)) is not None:
+                kind.append(value if param.enum else _is_accepted(param, value))
+        if line.event in self._replayer.ref_events and (ref := params.get(self._machine.ref.param)) is not None:
+            kind += ref == self.ref, ref == self._id, self.ref is None
+        return tuple(kind)
 
-    def _played(self, kind: StepKind, line: HistoryLine) -> _Played | None:
-        known = self._replayer.played
-        played = known.get(kind)
-        if played and (not played.counts or all(self.visits.get(state, 0) == count for state, count in played.counts)):
-            return played
-        if played := self._play(kind, line):
-            if len(known) >= _MOST_KINDS:
-                known.clear()
-            known[kind] = played
-        return played
+    def _has_visits(self, counts: Mapping[str, int]) -> bool:
+        return {state: self.visits.get(state, 0) for state in counts} == counts
 
     def _play(self, kind: StepKind, line: HistoryLine) -> _Played | None:
         fitting, first_misfit, is_complete = list[Response](), None, True
@@ -166,17 +169,21 @@ class Replay:
             "nothing" if is_complete else "anything",
         )
         counted = filter(None, (text_of(one.guard.state) for one in trace.each(Counted)))
-        return _Played(effect, tuple((state, self.visits.get(state, 0)) for state in counted), after.ref != self.ref)
+        played = _Played(effect, {state: self.visits.get(state, 0) for state in counted}, after.ref != self.ref)
+        return _kept(self._replayer.played, kind, played)
 
-    def _shown(self, kind: StepKind, line: HistoryLine) -> Effect:
-        known = self._replayer.shown
-        if kind not in known:
-            if len(known) >= _MOST_KINDS:
-                known.clear()
-            state = self._machine.states.get(line.target or "")
-            completes = bool(state and state.final) if kind.completes is None else kind.completes
-            known[kind] = shown_by(line, kind.outline, self.position, completes, self._replayer.traces)
-        return known[kind]
+    def _show(self, kind: StepKind, line: HistoryLine) -> Effect:
+        state = self._machine.states.get(line.target or "")
+        completes = bool(state and state.final) if kind.completes is None else kind.completes
+        effect = shown_by(line, kind.outline, self.position, completes, self._replayer.traces)
+        return _kept(self._replayer.shown, kind, effect)
+
+
+def _kept(known: dict[Hashable, Value], kind: StepKind, value: Value) -> Value:
+    if len(known) >= _MOST_KINDS:
+        known.clear()
+    known[kind] = value
+    return value
 
 
 def completes(line: HistoryLine, following: HistoryLine | None, saved: Instance | None) -> bool | None:

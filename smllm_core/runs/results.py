@@ -57,8 +57,7 @@ class Misfit(NamedTuple):
     why: str
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
+class Run(NamedTuple):
     """The life of one instance. It names a gate by its key in `MachineRuns.gates`."""
 
     id: str

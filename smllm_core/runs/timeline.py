@@ -17,7 +17,7 @@ from smllm_core.runs.audits import audit_file
 from smllm_core.runs.effects import MOST_COURSES
 from smllm_core.runs.following import Follower
 from smllm_core.runs.reader import Record, RunReader, records_in
-from smllm_core.runs.records import AUDIT, HISTORY, AuditLine, Damage, Damages, HistoryLine
+from smllm_core.runs.records import HISTORY, AuditLine, Damage, Damages, HistoryLine, read_audit
 from smllm_core.runs.replay import Replay, completes
 from smllm_core.runs.results import Mark, Run
 from smllm_core.runs.trace_lines import Outline
@@ -116,7 +116,7 @@ def _audited(reader: RunReader, session: str, id: str, unpaired: Counter[tuple[s
     """The session's calls while it held the instance, and those in idle that led up to each time that it took it."""
     file, in_idle = audit_file(reader.recorded.audit_folders, session), list[_Audited]()
     held = machine_id(reader.recorded.machine), id
-    for line in (line for _, line in (AUDIT.read(file.path, {}) if file else ()) if line):
+    for line in read_audit(file.path, {}) if file else ():
         is_event, key = (line.call, line.outcome) == ("fire", "accepted"), (session, line.at, line.event or "")
         is_own = (line.machine, line.instance) == held
         # The audit may name no instance for an `enter` or a `resume`, or the one that the session held before.

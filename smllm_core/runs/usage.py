@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
-from typing import TypeVar
 
 from smllm_core.engine.moments import DRY_FAILURE, Ended, Entered, Took
 from smllm_core.model.machine import Machine
@@ -12,23 +11,21 @@ from smllm_core.model.parts import Command, Transition
 from smllm_core.runs.effects import Effect
 from smllm_core.runs.results import Approvals, CommandUse, Run, StateUse
 
-Key = TypeVar("Key")
-
 BLOCKED, RUNAWAY = "block", "runaway"
 _LAST_WORDS = 120
-_MOST_ENDINGS = 200
+_MOST_ENDINGS, _MOST_EFFECTS = 200, 2_000
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+_DIGITS = b"0123456789"
 
 
 class _Endings:
     """How a command's failures end. Those that differ only in their numbers, such as a duration, are one."""
 
     def __init__(self) -> None:
-        self.counts, self.examples = Counter[str](), dict[str, str]()
+        self.counts, self.examples = Counter[bytes](), dict[bytes, str]()
 
     def add(self, words: str, count: int = 1) -> None:
-        key = words.translate(_NO_DIGITS)
+        key = words.encode().translate(None, _DIGITS)
         self.counts[key] += count
         self.examples.setdefault(key, words)
         if len(self.counts) > _MOST_ENDINGS:
@@ -41,31 +38,49 @@ class _Endings:
 
 class Usage:
     def __init__(self) -> None:
-        self.moments = Counter[Entered | Took | Ended]()
-        self.stays = Counter[tuple[str, int]]()
+        self._moments = Counter[Entered | Took | Ended]()
+        self._effects: dict[Effect, int] = defaultdict(int)
+        """The steps whose moments are not counted yet. Those that are alike are then counted at one go."""
+        self._stays: dict[str, dict[int, int]] = defaultdict(lambda: defaultdict(int))
         """By state and seconds."""
-        self.stalls = Counter[tuple[str, str]]()
+        self._stalls: dict[str, Counter[str]] = defaultdict(Counter)
         """By state, and by the kind of refusal or stop."""
         self.approvals = Counter[tuple[str, bool]]()
         """By event, and by whether a `yield` came first."""
         self._endings = defaultdict[Command, _Endings](_Endings)
 
     def stayed(self, state: str, milliseconds: int) -> None:
-        seconds = max(milliseconds + 500, 0) // 1000
-        self.stays[state, seconds if seconds < 1000 else round(seconds, 3 - len(str(seconds)))] += 1
+        seconds = (milliseconds + 500) // 1000 if milliseconds > 0 else 0
+        self._stays[state][seconds if seconds < 1000 else round(seconds, 3 - len(str(seconds)))] += 1
+
+    def stalled(self, stalls: Mapping[tuple[str, str], int]) -> None:
+        for (state, kind), count in stalls.items():
+            self._stalls[state][kind] += count
 
     def count(self, effect: Effect, details: Sequence[str]) -> None:
         """`details` say how each of the step's failures ended."""
-        for moment in effect.used:
-            self.moments[moment] += 1
-        for command, detail in zip(effect.failed, details, strict=False) if details else ():
-            if command:
-                self._endings[command].add(_last_words(detail))
+        self._effects[effect] += 1
+        if len(self._effects) > _MOST_EFFECTS:
+            self._count_moments()
+        if details:
+            for command, detail in zip(effect.failed, details, strict=False):
+                if command:
+                    self._endings[command].add(_last_words(detail))
+
+    def _count_moments(self) -> Counter[Entered | Took | Ended]:
+        for effect, count in self._effects.items():
+            for moment in effect.used:
+                self._moments[moment] += count
+        self._effects.clear()
+        return self._moments
 
     def add(self, other: "Usage") -> None:
-        self.moments.update(other.moments)
-        self.stays.update(other.stays)
-        self.stalls.update(other.stalls)
+        self._moments.update(other._count_moments())
+        for state, stays in other._stays.items():
+            for seconds, count in stays.items():
+                self._stays[state][seconds] += count
+        for state, stalls in other._stalls.items():
+            self._stalls[state].update(stalls)
         self.approvals.update(other.approvals)
         for command, endings in other._endings.items():
             for key, count in endings.counts.items():
@@ -73,21 +88,23 @@ class Usage:
 
     def states(self, machine: Machine, runs: Iterable[Run]) -> dict[str, StateUse]:
         waiting = Counter(run.state for run in runs if run.status != "completed")
-        stays, stalls = _by_state(self.stays), _by_state(self.stalls)
-        entered = (moment.state for moment in self.moments if isinstance(moment, Entered))
+        moments = self._count_moments()
+        entered = (moment.state for moment in moments if isinstance(moment, Entered))
         found = {}
         for name in dict.fromkeys([*machine.states, *sorted({*entered, *waiting})]):
-            blocked, runaway = stalls[name].pop(BLOCKED, 0), stalls[name].pop(RUNAWAY, 0)
-            times = _median(stays[name]), max(stays[name], default=None)
-            refusals = dict(stalls[name].most_common())
-            found[name] = StateUse(self.moments[Entered(name)], *times, refusals, blocked, runaway, waiting[name])
+            stays, refusals = self._stays[name], dict(self._stalls[name].most_common())
+            blocked, runaway = refusals.pop(BLOCKED, 0), refusals.pop(RUNAWAY, 0)
+            times = _median(stays), max(stays, default=None)
+            found[name] = StateUse(moments[Entered(name)], *times, refusals, blocked, runaway, waiting[name])
         return found
 
     def transitions(self, machine: Machine) -> dict[Transition, int]:
-        return {transition: self.moments[Took(transition)] for transition in machine.transitions}
+        moments = self._count_moments()
+        return {transition: moments[Took(transition)] for transition in machine.transitions}
 
     def commands(self, machine: Machine) -> dict[Command, CommandUse]:
-        counts = ((one, self.moments[Ended(one)], self.moments[Ended(one, DRY_FAILURE)]) for one in machine.commands)
+        moments = self._count_moments()
+        counts = ((one, moments[Ended(one)], moments[Ended(one, DRY_FAILURE)]) for one in machine.commands)
         return {
             command: CommandUse(passes + failures, failures, self._endings[command].commonest())
             for command, passes, failures in counts
@@ -100,16 +117,9 @@ class Usage:
         return {event: Approvals(counts[event, True] + counts[event, False], counts[event, False]) for event in events}
 
 
-def _by_state(counts: Counter[tuple[str, Key]]) -> defaultdict[str, Counter[Key]]:
-    found = defaultdict[str, Counter[Key]](Counter)
-    for (state, key), count in counts.items():
-        found[state][key] = count
-    return found
-
-
-def _median(counts: Counter[int]) -> int | None:
+def _median(counts: Mapping[int, int]) -> int | None:
     """Of two in the middle, it is their mean."""
-    values, total = sorted(counts), counts.total()
+    values, total = sorted(counts), sum(counts.values())
     ranks = [*zip(values, accumulate(counts[value] for value in values), strict=True)]
     middle = (next(value for value, rank in ranks if rank > index) for index in ((total - 1) // 2, total // 2))
     return sum(middle) // 2 if total else None
