@@ -10,7 +10,6 @@ from pathlib import Path
 
 from smllm_core.base.wording import listed, quoted
 from smllm_core.cli.arguments import configs
-from smllm_core.cli.generate import save_walk
 from smllm_core.cli.output import print_report, progress, show, show_json, tell
 from smllm_core.findings.finding import Finding
 from smllm_core.report import json_form
@@ -149,6 +148,8 @@ def _only_run(machines: Sequence[Recorded], name: str) -> Timeline:
 
 
 def _save(found: Timeline, name: str) -> Path:
+    from smllm_core.cli.generate import save_walk
+
     if misfit := found.run.misfit:
         raise UsageError(
             f"the run does not fit from line {misfit.step.line}, as {misfit.why}; no scenario can repeat it"

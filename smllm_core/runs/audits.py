@@ -25,7 +25,8 @@ class Audits:
     """A session's audit is read once, however many of a machine's instances it drove."""
 
     def __init__(self, folders: Sequence[Path], machine: str, damages: Damages) -> None:
-        self._folders, self._machine, self._damages = folders, machine, damages
+        self._folders = [folder for folder in folders if stamp_of(str(folder))]
+        self._machine, self._damages = machine, damages
         self.files: dict[str, Stamp | None] = {}
         """Each session's audit, as it was before it was read."""
         self._unclaimed: dict[tuple[str, str], Setbacks] = defaultdict(Setbacks)
