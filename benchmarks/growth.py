@@ -1,12 +1,14 @@
 """What ten times the input costs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from benchmarks import tools
-from benchmarks.commands import VALIDATE, interleaved
+from benchmarks import runs, tools
+from benchmarks.commands import VALIDATE, Usage, interleaved
 from benchmarks.machines import stages_for, write_machine, write_project, write_small_machines
 from benchmarks.rows import Growth
+
+_Writer = Callable[[Path, int], object]
 
 _ROUNDS = 2
 _LINK = """\
@@ -22,20 +24,33 @@ _LINK = """\
 
 def tenfold(folder: Path) -> Iterator[Growth]:
     """The smallest input of each kind gives the cost of start-up, which would hide some of the growth."""
-    loads: dict[str, tuple[Callable[[Path, int], object], tuple[int, int, int]]] = {
+    loads: dict[str, tuple[_Writer, tuple[int, int, int]]] = {
         "One machine of 60,000 lines": (_write_large_machine, (130, 6000, 60_000)),
         "A chain of 5,000 states, with ten gates": (_write_chain, (10, 500, 5000)),
         "A folder of 2,000 machines": (write_small_machines, (2, 200, 2000)),
         "The same with a config, checks files and a policy": (write_project, (2, 200, 2000)),
     }
     for index, (work, (write, sizes)) in enumerate(loads.items()):
-        inputs = {folder / f"{index}-{size}": size for size in sizes}
-        for path, size in inputs.items():
-            write(path, size)
-        least, tenth, whole = interleaved([[*VALIDATE, path] for path in inputs], _ROUNDS)
+        least, tenth, whole = _measured(VALIDATE, write, sizes, folder / str(index))
         tools.require("0 errors, 0 warnings" in whole.output, f"this is correct: {work}")
-        times, memory = (tenth.milliseconds, whole.milliseconds), (tenth.mebibytes, whole.mebibytes)
-        yield Growth(work, times, memory, least.milliseconds)
+        yield _row(work, least, tenth, whole)
+    least, tenth, whole = _measured(runs.REPLAY, runs.write_records, (1, runs.RUNS // 10, runs.RUNS), folder / "runs")
+    runs.require_all_judged(whole)
+    tools.require("an audit is missing" not in whole.output, "each run has its audit")
+    yield _row(f"`runs`, {runs.RUNS:,} runs with their audits", least, tenth, whole)
+
+
+def _measured(command: tools.Command, write: _Writer, sizes: Sequence[int], stem: Path) -> list[Usage]:
+    inputs = {Path(f"{stem}-{size}"): size for size in sizes}
+    for path, size in inputs.items():
+        write(path, size)
+    return interleaved([[*command, path] for path in inputs], _ROUNDS)
+
+
+def _row(work: str, least: Usage, tenth: Usage, whole: Usage) -> Growth:
+    return Growth(
+        work, (tenth.milliseconds, whole.milliseconds), (tenth.mebibytes, whole.mebibytes), least.milliseconds
+    )
 
 
 def _write_large_machine(folder: Path, lines: int) -> None:
