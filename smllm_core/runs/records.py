@@ -20,7 +20,7 @@ LONGEST_RECORD = 8 * 2**20
 """In bytes, for a line and for an instance's file."""
 LONGEST_FILE = 2**30
 LAST_TIME = 253_402_300_799_999  # The year 9999 ends here.
-_BUFFER = 2**16
+_BUFFER = 2**16  # Most files fit in it whole.
 _LINE_START = re.compile(rb'\{"at": ?\d')
 
 

@@ -91,7 +91,8 @@ class Replay:
             self.misfit = self.misfit or "the line before it is missing"
             self.position = Position(line.source, "paused" if line.event == "enter" else "active")
         params = self._params_kind(line) if line.params else ()
-        kind = self.position, line.event, line.target, completes, params, outline  # It equals its `StepKind`.
+        # A plain tuple equals its `StepKind`, and is far cheaper to make.
+        kind = self.position, line.event, line.target, completes, params, outline
         played = None if self.misfit else self._replayer.played.get(kind)
         if not self.misfit and (not played or (played.counts and not self._has_visits(played.counts))):
             played = self._play(StepKind(*kind), line)

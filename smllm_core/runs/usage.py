@@ -25,7 +25,7 @@ class _Endings:
         self.counts, self.examples = Counter[bytes](), dict[bytes, str]()
 
     def add(self, words: str, count: int = 1) -> None:
-        key = words.encode().translate(None, _DIGITS)
+        key = words.encode().translate(None, _DIGITS)  # Bytes translate much faster than text.
         self.counts[key] += count
         self.examples.setdefault(key, words)
         if len(self.counts) > _MOST_ENDINGS:

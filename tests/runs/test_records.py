@@ -83,6 +83,24 @@ def test_a_damaged_line_is_named_and_the_rest_counts(ship, junk, reason):
     assert (machine["instances"][0]["steps"], machine["instances"][0]["broke"]) == (4, {"tested": 4})
 
 
+def test_a_damaged_audit_line_is_named_though_its_call_was_accepted(ship):
+    ship.record("enter", "approved")
+    audit = ship.recorder.audit_dir / f"{ship.recorder.session.key}.jsonl"
+    rewrite(audit, lambda lines: [lines[0].replace(b'"trace":[]', b'"trace":[1]'), *lines[1:]])
+    machine = ship.machine()
+    assert [(one["line"], one["reason"]) for one in machine["damaged"]] == [(1, "has a wrong value for `trace`")]
+    assert machine["states"]["WORK"]["refusals"] == {"not offered": 1}
+
+
+def test_forgetting_the_kinds_of_step_changes_no_count(ship, monkeypatch):
+    ship.record("enter", "submit", "submit", failing={"pytest -q": "exited 1"})
+    ship.record("enter", "submit", "rejected", *WHOLE)
+    before = ship.machine()
+    monkeypatch.setattr("smllm_core.runs.replay._MOST_KINDS", 1)
+    monkeypatch.setattr("smllm_core.runs.usage._MOST_EFFECTS", 1)
+    assert ship.machine() == before
+
+
 def test_a_line_that_is_glued_to_a_partial_one_counts(ship):
     rewrite(ship.record("enter", *WHOLE), lambda lines: [*lines[:2], lines[2][:30], *lines[3:]])
     assert (ship.instance()["steps"], len(ship.machine()["damaged"])) == (4, 1)
