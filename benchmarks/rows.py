@@ -27,7 +27,7 @@ class Growth(NamedTuple):
     start_up: float
 
     def heading(self) -> list[str]:
-        return ["`validate`", "Time", "Of a tenth", "Growth, less start-up", "Peak memory", "Of a tenth"]
+        return ["Work", "Time", "Of a tenth", "Growth, less start-up", "Peak memory", "Of a tenth"]
 
     def cells(self) -> list[str]:
         tenth, whole = self.milliseconds

@@ -1,9 +1,11 @@
-"""A cache that has an owner."""
+"""Caches: one that has an owner, and a bounded one for pure functions of a text."""
 
 from collections.abc import Callable
+from functools import lru_cache, wraps
 from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
+_MOST_TEXTS, _LONGEST_TEXT = 1024, 2000
 
 
 class Derives:
@@ -17,3 +19,14 @@ class Derives:
             self._derived[make] = make(self)
         made: T = self._derived[make]
         return made
+
+
+def cached_by_text(function: Callable[[str], T]) -> Callable[[str], T]:
+    """An edit leaves most of a machine's texts as they were. Only short ones are kept."""
+    cached = lru_cache(_MOST_TEXTS)(function)
+
+    @wraps(function)
+    def of(text: str) -> T:
+        return cached(text) if len(text) <= _LONGEST_TEXT else function(text)
+
+    return of

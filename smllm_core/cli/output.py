@@ -64,7 +64,7 @@ def show(text: str, end: str = "\n") -> None:
 
 
 def show_json(value: object) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=sys.stdout.isatty()))
+    _print_pieces(json.JSONEncoder(indent=2, ensure_ascii=sys.stdout.isatty()).iterencode(value))
 
 
 def print_patch(before: Source, after: Source) -> None:

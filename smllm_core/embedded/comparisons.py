@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from smllm_core.base.derived import cached_by_text
+
 _BARE = r"[\w./:@%+,-]"
 _VARIABLE = r"SMLLM_(?:PARAM_\w+|EVENT)"
 _EXPANSION = rf"(?P<quote>\"?)(?P<prefix>[A-Za-z]*)\$(?:(?P<name>{_VARIABLE})|\{{(?P<braced>{_VARIABLE})"
@@ -66,6 +68,7 @@ class Case(NamedTuple):
         return self.results.get(value or "", self.otherwise)
 
 
+@cached_by_text
 def pure_comparison(script: str) -> Comparison | Case | None:
     """None when more than the variable's value may decide. Unquoted, a value can add operators of its own to a test."""
     comparison = comparison_in(script)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from smllm_core.base.derived import cached_by_text
+
 _CONTEXT = 240
 _MOST_VERBS = 10_000
 # A line may wrap anywhere, also in a Markdown quotation; a blank line or a new list item ends the phrase.
@@ -80,9 +82,10 @@ class Mention(NamedTuple):
     """No article comes before it, and no noun or object after it."""
 
 
-def fired_names(text: str) -> Iterator[str]:
-    """Yields each word that may be a mention, without reading its sentence."""
-    return (text[start:end] for verb in _verbs(text) for start, end, _ in _named(text, verb.end()))
+@cached_by_text
+def fired_names(text: str) -> tuple[str, ...]:
+    """Returns each word that may be a mention, without reading its sentence."""
+    return tuple(text[start:end] for verb in _verbs(text) for start, end, _ in _named(text, verb.end()))
 
 
 def mentions(text: str) -> Iterator[Mention]:

@@ -71,6 +71,11 @@ class WholeGraph:
         return moves or None
 
 
+def view_for(gate: Gate, undecided: frozenset[str]) -> View:
+    """The smallest graph that has the gate's shortest ways."""
+    return View(gate.watched_values, undecided, waits=gate.heeds_waiting)
+
+
 def whole_graph(
     machine: Machine, gate: Gate, budget: Budget, undecided: frozenset[str] = frozenset()
 ) -> WholeGraph | None:
@@ -87,7 +92,7 @@ class _LatestGraph:
         self._graph: WholeGraph | None = None
 
     def of(self, gate: Gate, budget: Budget, undecided: frozenset[str]) -> WholeGraph | None:
-        view = View(gate.watched_values, undecided, waits=gate.heeds_waiting)
+        view = view_for(gate, undecided)
         was_too_large = self._key and not self._graph
         if self._key != (view, gate.without) and not was_too_large:
             graph, start = None, explorer_for(self._machine, view).start()

@@ -37,8 +37,12 @@ def narrate(machine: Machine, turns: Sequence[Turn], watched: Container[object] 
 
 def replay(machine: Machine, turns: Sequence[Turn]) -> Replay:
     source = machine.source
-    command = simulate_command(shown_path(source.path), turns)
+    command = simulate_command(machine.derived(_shown_path), turns)
     return Replay(Location(source, machine.id.token.span if machine.id else None), command)
+
+
+def _shown_path(machine: Machine) -> str:
+    return shown_path(machine.source.path)
 
 
 def is_unseen(machine: Machine, turn: Turn) -> bool:

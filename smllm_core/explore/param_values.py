@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
+from smllm_core.base.derived import cached_by_text
 from smllm_core.engine.offers import OfferedParam, declared_offer, ref_param
 from smllm_core.engine.params import Refusal, checked_value
 from smllm_core.engine.world import FIRST_ID, DryRun
@@ -99,7 +100,14 @@ def _all_values(param: OfferedParam) -> list[str] | None:
 
 
 def sample(param: OfferedParam) -> str | None:
+    if param.pattern and not (param.json or param.enum):
+        return _sample_for(param.pattern)
     return next(samples(param), None)
+
+
+@cached_by_text
+def _sample_for(pattern: str) -> str | None:
+    return next(samples(OfferedParam("", pattern=pattern)), None)
 
 
 def samples(param: OfferedParam) -> Iterator[str]:

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from smllm_core.engine.moments import Entered, Fired, Refused
 from smllm_core.engine.session import Instance
 from smllm_core.engine.steps import Step
-from smllm_core.explore.backward import whole_graph
+from smllm_core.explore.backward import view_for, whole_graph
 from smllm_core.explore.budget import Budget, OutOfWork
 from smllm_core.explore.counts import IMPOSSIBLE, Counts, Tries, count_guards, miscounted
 from smllm_core.explore.explorer import Move, Point, View, explorer_for
@@ -162,7 +162,7 @@ class _Query(NamedTuple):
         return Route(moves, shortest=False) if moves else None
 
     def _search(self, counts: Counts | Tries | None, budget: Budget) -> list[Move] | None:
-        explorer = explorer_for(self.machine, View(self.gate.watched_values, self.undecided))
+        explorer = explorer_for(self.machine, view_for(self.gate, self.undecided))
         search = _Search(explorer.start(), self.gate, counts, budget)
         visits = counts.start(self.visits) if counts else 0
         for move in self.after:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from smllm_core.base.derived import cached_by_text
 from smllm_core.base.wording import quoted
 from smllm_core.embedded.mentions import mentions
 from smllm_core.embedded.shell import scan
@@ -119,7 +120,7 @@ def _completing_guards(machine: Machine) -> list[str]:
 
 def _decisions_of_people(machine: Machine) -> set[str]:
     """Returns the events that are offered only where the prompt has the agent hand over to the user."""
-    yields = cache(_says_to_yield)
+    yields = cache(_says_to_yield)  # Thousands of states may share a long prompt.
     asked, others = set[str](), set[str]()
     for state in machine.states.values():
         if any(yields(prompt.text) for prompt in own_prompts(machine, state)):
@@ -129,6 +130,7 @@ def _decisions_of_people(machine: Machine) -> set[str]:
     return asked - others
 
 
+@cached_by_text
 def _says_to_yield(text: str) -> bool:
     """With "if you are unsure, fire yield", the agent may well go on alone."""
     if "yield" not in text:

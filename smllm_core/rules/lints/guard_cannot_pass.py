@@ -41,7 +41,7 @@ def check(machine: Machine) -> Iterator[Finding]:
 
 def _refused_values(machine: Machine, shell: Shell) -> Iterator[Finding]:
     assigned = shell.script.assigned()
-    for variable, literal, word in _comparisons(shell.script):
+    for variable, literal, word in shell.script.derived(_compared):
         params = [origin.declaration for origin in machine.derived(Variables).origins(shell.command, variable)]
         if not (param := next(iter(params), None)) or variable in assigned or param.name == machine.ref.param:
             continue
@@ -60,6 +60,10 @@ def _refused_values(machine: Machine, shell: Shell) -> Iterator[Finding]:
             edits = replace_part(shell.run, start, start + len(literal), meant or "") if can_write else ()
             fixes, related = suggestion(f"Change to {quoted(meant or '')}", edits), [key.related("what it takes")]
             yield shell.command.at.warning(RULE, message, shell.run.inside(word.start, word.end), related, fixes)
+
+
+def _compared(script: Script) -> list[tuple[str, str, Word]]:
+    return list(_comparisons(script))
 
 
 def _comparisons(script: Script) -> Iterator[tuple[str, str, Word]]:
@@ -88,7 +92,7 @@ def _refuses(param: Param, text: str) -> bool:
 
 def _long_sleep(shell: Shell) -> Iterator[Finding]:
     limit, slept = timeout_of(shell.command), 0.0
-    for word, seconds in _sure_sleeps(shell.script):
+    for word, seconds in _sure_sleeps(shell.script) if "sleep" in shell.script.text else ():
         if limit and (slept := slept + seconds) >= limit:
             given = "its `timeoutSecs` is" if shell.command.timeout else "smllm stops it after"
             message = (

@@ -22,6 +22,7 @@ from smllm_core.rules.runtime.schemas import place_at
 _MOST_IN_A_SCHEMA = 20
 _MOST_ENUM_VALUES = 100
 _KNOWN = KEYWORDS | {"example"}  # OpenAPI's `example` is meant to check nothing.
+_SPELLER = Speller(sorted(_KNOWN))
 _RANGES = (
     *((low, high) for low in ("minimum", "exclusiveMinimum") for high in ("maximum", "exclusiveMaximum")),
     *((f"min{what}", f"max{what}") for what in ("Length", "Items", "Properties", "Contains")),
@@ -80,11 +81,10 @@ def _refused_values(param: Param) -> Iterator[Finding]:
 
 
 def _ineffective_parts(at: Place[Any], document: SchemaDocument) -> Iterator[Finding]:
-    speller = Speller(sorted(_KNOWN))
     for pointer, schema in _subschemas(document):
         for key in (key for key in schema if key not in _KNOWN):
             swapped = (known for known in ("type", "enum", "items", "const") if sorted(known) == sorted(key))
-            meant = next(iter(speller.near_misses(key)), None) or next(swapped, None)
+            meant = next(iter(_SPELLER.near_misses(key)), None) or next(swapped, None)
             if meant and meant not in schema and not key.startswith("x-"):
                 message = f"JSON Schema has no keyword {quoted(key)}, so it checks nothing; did you mean `{meant}`?"
                 yield _finding(at, document, (*pointer, key), message, meant)

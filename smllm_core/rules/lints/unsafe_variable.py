@@ -42,7 +42,7 @@ quotes, so that it expands the variable itself: `sh -c 'git add -- "$SMLLM_PARAM
 def check(machine: Machine) -> Iterator[Finding]:
     free = _FreeText(machine)
     for command, run, script in chain(scripts_with_variables(machine), _scripts_in_lists(machine)):
-        for (name, as_code), uses in _exposed(script).items():
+        for (name, as_code), uses in script.derived(_exposed).items():
             if free.is_in(command, name):
                 limit = "give the ref a `pattern`" if name == "SMLLM_REF" else "give the param an `enum` or a `pattern`"
                 if as_code:
@@ -89,7 +89,7 @@ def _exposed(script: Script) -> dict[tuple[str, bool], list[Expansion]]:
 
 class _FreeText:
     def __init__(self, machine: Machine) -> None:
-        self._machine, self._variables = machine, Variables(machine)
+        self._machine, self._variables = machine, machine.derived(Variables)
         self._events: dict[str, tuple[int, int]] = {}
 
     def is_in(self, command: Command, name: str) -> bool:
