@@ -2,9 +2,9 @@
 
 import re
 import shlex
-from functools import lru_cache
 from typing import NamedTuple
 
+from smllm_core.base.derived import cached_by_text
 from smllm_core.base.wording import LINE_BREAK
 from smllm_core.embedded.invocations import Invocation, invocations
 from smllm_core.model.parts import Command
@@ -94,6 +94,6 @@ def _started_by(command: Command) -> tuple[Invocation, ...]:
     return _invocations(texts[0] if command.script else shlex.join(texts))
 
 
-@lru_cache(maxsize=1024)  # A text is held to many commands, and to each again after an edit.
+@cached_by_text  # A text is held to many commands, and to each again after an edit.
 def _invocations(script: str) -> tuple[Invocation, ...]:
     return tuple(invocations(script))

@@ -25,7 +25,6 @@ _PLAIN = r"[\w./][\w./:-]*"
 _MOST_WORDS = 3
 _MOST_TRIES = 8
 _LONGEST_NEAR_MISS = 8  # Words.
-_SEARCHES_BEFORE_AN_INDEX = 32  # Making it costs more than these do.
 
 
 class Counting(NamedTuple):
@@ -39,26 +38,17 @@ class CommandTexts:
     """Get it as `machine.derived(CommandTexts)`."""
 
     def __init__(self, machine: Machine) -> None:
-        self._runs = {command: " ".join([text.value for text in command.texts()]) for command in machine.commands}
+        self._by_line: dict[str, list[Command]] = {}
+        for command in machine.commands:
+            self._by_line.setdefault(command.line, []).append(command)
+        self._lines_by_word: dict[str, list[str]] = {}
+        for line in self._by_line:
+            for word in set(re.findall(_WORD, line)):
+                self._lines_by_word.setdefault(word, []).append(line)
         self._matches: dict[str, frozenset[Command]] = {}
         self._counting: dict[tuple[str, str], Counting] = {}
         self._names: dict[tuple[str, bool], str] = {}
         self._near_misses: dict[int, Speller] = {}
-
-    @cached_property
-    def _by_line(self) -> dict[str, list[Command]]:
-        index: dict[str, list[Command]] = {}
-        for command in self._runs:
-            index.setdefault(command.line, []).append(command)
-        return index
-
-    @cached_property
-    def _lines_by_word(self) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for line in self._by_line:
-            for word in set(re.findall(_WORD, line)):
-                index.setdefault(word, []).append(line)
-        return index
 
     @property
     def lines(self) -> list[str]:
@@ -67,14 +57,10 @@ class CommandTexts:
     def matching(self, text: str) -> frozenset[Command]:
         """Those whose line holds the text with no letter, digit, `_` or `-` on either side."""
         if text not in self._matches:
-            self._matches[text] = frozenset(self._commands_with(_words(text.removesuffix(ELLIPSIS))))
+            self._matches[text] = frozenset(
+                command for line in self._lines_with(text.removesuffix(ELLIPSIS)) for command in self._by_line[line]
+            )
         return self._matches[text]
-
-    def _commands_with(self, text: str) -> Iterator[Command]:
-        if len(self._matches) >= _SEARCHES_BEFORE_AN_INDEX or not (words := re.findall(_WORD, text)):
-            return (command for line in self._lines_with(text) for command in self._by_line[line])
-        longest = max(words, key=len)
-        return (command for command, run in self._runs.items() if longest in run and _holds(_words(command.line), text))
 
     def counting(self, text: str, kind: str) -> Counting:
         """For a text that satisfies or relaxes a gate, where a wrong match would be a false proof."""
