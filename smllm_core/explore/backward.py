@@ -50,7 +50,7 @@ class WholeGraph:
         return [self._edges[number] for number in sorted(numbers)]
 
     def breaking(self, gate: Gate, budget: Budget) -> list[Move] | None:
-        """Moves from the start up to one that breaks a gate, whose levels must be 0 and 1. None is a proof."""
+        """Moves from the start up to one that breaks a gate that lists its `levels`. None is a proof."""
         watched, start = gate.watched, (self.start, gate.start)
         onward: dict[_Node, tuple[Move, _Node]] = {}
         pending = deque([(self.having(watched), BROKEN)])
@@ -60,7 +60,7 @@ class WholeGraph:
             for point, move in edges:
                 moments = () if watched.isdisjoint(move.moments) else move.moments
                 after = gate.after_step if move.to.between_steps else gate.after
-                for level in (0, 1):
+                for level in gate.levels:
                     if (point, level) not in onward and after(level, moments) == wanted:
                         onward[point, level] = move, (move.to, wanted)
                         pending.append((self.into[point], level))

@@ -29,6 +29,8 @@ class Gate(ABC):
     optional: ClassVar[tuple[str, ...]] = ()
     relaxing: ClassVar[tuple[str, ...]] = ()
     """The keys whose moments satisfy or relax the gate. Those of the others can only make it stricter."""
+    levels: ClassVar[tuple[int, ...]] = ()
+    """All that it can have but `SAFE` and `BROKEN`, if they are few. Only then can it be proved backwards."""
 
     def __init__(self, subject: Selector, without: Moments = frozenset()) -> None:
         self.subject = subject
@@ -159,6 +161,7 @@ class Before(Gate):
     broken_when = "`before` comes with no `needs` earlier: in the run, since `since`, or with `fresh` in its step."
     required = relaxing = ("needs",)
     optional = ("since", "fresh")
+    levels = (0, 1)
 
     def __init__(
         self,
@@ -211,6 +214,7 @@ class After(Gate):
     key = "after"
     broken_when = "A step ends in a final state with no `needs` since the last `after`."
     required = relaxing = ("needs",)
+    levels = (0, 1)
 
     def __init__(self, subject: Selector, without: Moments = frozenset(), needs: Selector = _NOTHING) -> None:
         super().__init__(subject, without)
@@ -253,6 +257,7 @@ class Never(Gate):
     broken_when = "`never` comes. With `once`, only after that; `until` lifts the ban until the next `once`."
     optional = ("once", "until")
     relaxing = ("until",)
+    levels = (0, 1)
 
     def __init__(
         self,

@@ -101,7 +101,7 @@ def _searched_back(
     machine: Machine, gate: Gate, budget: Budget, undecided: frozenset[str] = frozenset()
 ) -> list[Move] | Undecided | None:
     """None is a proof. The moves may need counts that they do not reach."""
-    if not isinstance(gate, Limit) and (graph := whole_graph(machine, gate, budget, undecided)):
+    if gate.levels and (graph := whole_graph(machine, gate, budget, undecided)):
         with suppress(OutOfWork):
             return graph.breaking(gate, Budget(budget.limit, budget.within))
     return _OPEN
