@@ -32,7 +32,7 @@ def by_cause(changes: Sequence[Difference], losses: Iterable[Loss | NotCompared]
         if isinstance(loss, NotCompared):
             yield loss
             continue
-        course = (moment for turn in (loss.way.turns if loss.way else ()) for moment in turn.reply.trace.course)
+        course = loss.way.course if loss.way else []
         met = [*dict.fromkeys(index for moment in course for index in met_at.get(moment, ()))]
         if not met:
             yield _together([loss])

@@ -1,7 +1,6 @@
 """The old version's states, events and commands, as the new one has them."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -60,7 +59,7 @@ class Counterparts:
 
     def _checks_as_much(self, old: Command, new: Command) -> bool:
         """Whether the edited guard surely passes only where the old one would. Any doubt makes it another check."""
-        before, after = self.renames.in_command(_script(old)), _script(new)
+        before, after = self.renames.in_command(old.as_script), new.as_script
         if _setting(before) != _setting(after) or re.findall(_INPUT, before) != re.findall(_INPUT, after):
             return False
         old_calls, new_calls = list(invocations(before)), list(invocations(after))
@@ -87,10 +86,6 @@ def _commands_in_place(old: Machine, new: Machine, renames: Renames) -> Iterator
             [one for line, one in own.items() if line not in others] for own, others in ((gone, added), (added, gone))
         )
         yield from zip(*edits, strict=False)
-
-
-def _script(command: Command) -> str:
-    return command.script.value if command.script else shlex.join(text.value for text in command.texts())
 
 
 def _setting(script: str) -> list[str]:

@@ -94,8 +94,8 @@ class FactChanges:
 def _skipped_by(machine: Machine, target: Term, needs: list[Term], way: Way) -> list[Term]:
     """Picks the needs that this one way gets round."""
     moments = machine.derived(moments_by_term)
-    course, of_target = (moment for turn in way.turns for moment in turn.reply.trace.course), set(moments[target])
-    passed = set(takewhile(lambda moment: moment not in of_target, course))
+    of_target = set(moments[target])
+    passed = set(takewhile(lambda moment: moment not in of_target, way.course))
     return [need for need in needs if passed.isdisjoint(moments.get(need, ()))]
 
 

@@ -100,8 +100,7 @@ class _Search:
             gate = facts.kept_gate(need)
             if by_state := _first_by_state(self._ways(gate, self._saved(dict.fromkeys(states, gate.start), states))):
                 way = next(iter(by_state.values()))
-                course = (moment for turn in way.turns for moment in turn.reply.trace.course)
-                target = term_of(next(filter(gate.subject.matches, course)))
+                target = term_of(next(filter(gate.subject.matches, way.course)))
                 what = f"{'run' if target.kind == 'runs' else 'reach'} {quoted(target.name)} {without_words([need])}"
                 yield _Risk(what, [*by_state], narrate_from_saved(self._new, gate, way))
 

@@ -1,7 +1,6 @@
 """How well a command fits a text of a checks file, read as the shell reads both."""
 
 import re
-import shlex
 from typing import NamedTuple
 
 from smllm_core.base.derived import cached_by_text
@@ -90,8 +89,7 @@ def _is_same(word: str, wanted: str) -> bool:
 
 
 def _started_by(command: Command) -> tuple[Invocation, ...]:
-    texts = [each.value for each in command.texts()]
-    return _invocations(texts[0] if command.script else shlex.join(texts))
+    return _invocations(command.as_script)
 
 
 @cached_by_text  # A text is held to many commands, and to each again after an edit.

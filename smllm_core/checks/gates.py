@@ -193,7 +193,7 @@ def _broken(machine: Machine, at: Place[Any], name: str, gate: Gate, way: Way) -
 
 def _not_counted(gate: Gate, way: Way) -> str:
     """Of a command that the author may have meant: one on the way, or else any, if no command counts at all."""
-    course = [moment for turn in way.turns for moment in turn.reply.trace.course]
+    course = way.course
     for key, selector in gate.selectors.items():
         suspects = [*reversed(course), *(selector.rejected if selector.unmatched else ())]
         if isinstance(moment := next(filter(selector.rejected.__contains__, suspects), None), Started | Ended):

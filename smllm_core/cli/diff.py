@@ -12,7 +12,7 @@ from smllm_core.changes.difference import LEVELS, FileDiff
 from smllm_core.changes.project import Change
 from smllm_core.changes.sides import Side, Version
 from smllm_core.cli.arguments import named_config
-from smllm_core.cli.output import note, print_report, progress, show, show_json
+from smllm_core.cli.output import note, print_report, progress_before_text, show, show_json
 from smllm_core.model.names import POLICY, PROJECT_CONFIG, machine_path
 from smllm_core.project import git
 from smllm_core.project.discovery import NoConfig, configs_in_use
@@ -119,7 +119,7 @@ def _with_revision(options: Namespace, paths: list[Path]) -> list[FileDiff]:
                     raise UsageError(
                         f"there is no {quoted(shown_path(path))}, {where} or in that revision; correct the path"
                     )
-            track = stack.enter_context(progress(None if options.format in (None, "text") else "text", "Comparing"))
+            track = stack.enter_context(progress_before_text(options.format, "Comparing"))
             return change.diffs(paths or [_default(options, change)], track)
     except NoCommit:
         if not options.staged:

@@ -47,6 +47,11 @@ def progress(form: str | None, work: str = "Checking") -> AbstractContextManager
     return progress_bar(work)
 
 
+def progress_before_text(form: str | None, work: str = "Checking") -> AbstractContextManager[Track]:
+    """For a command whose `text` form is the one for people."""
+    return progress(None if form == "text" else form, work)
+
+
 def _print_pieces(pieces: Iterator[str]) -> None:
     while text := "".join(islice(pieces, 10_000)):
         sys.stdout.write(text)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from smllm_core.base.wording import listed, quoted
 from smllm_core.cli.arguments import configs
-from smllm_core.cli.output import print_report, progress, show, show_json, tell
+from smllm_core.cli.output import print_report, progress_before_text, show, show_json, tell
 from smllm_core.findings.finding import Finding
 from smllm_core.report import json_form
 from smllm_core.report.report import Report
@@ -95,7 +95,7 @@ def _operands(options: Namespace) -> tuple[str | None, list[str]]:
 
 
 def _summarise(machines: Sequence[Recorded], errors: Sequence[Finding], options: Namespace) -> bool:
-    with progress(None if options.format in (None, "text") else "text", "Replaying") as track:
+    with progress_before_text(options.format, "Replaying") as track:
         everything = [RunReader(recorded).read(options.since, track) for recorded in machines]
     ok = all(found.ok for found in everything)
     if options.format == "json":

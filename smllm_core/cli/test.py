@@ -7,7 +7,7 @@ from pathlib import Path
 from smllm_core.base.wording import counted, listed, quoted
 from smllm_core.checks.run import Results
 from smllm_core.cli.arguments import findings_for, named_config
-from smllm_core.cli.output import note, progress, show_json
+from smllm_core.cli.output import note, progress_before_text, show_json
 from smllm_core.findings.check_rules import BROKEN_GATE, CHECK_RULES, FAILED_SCENARIO
 from smllm_core.findings.finding import Finding
 from smllm_core.project.check import Checker
@@ -57,7 +57,7 @@ def run(options: Namespace) -> int:
 
         return generate_all(options)
     files, everything = Files(), list[Results]()
-    with progress(None if options.format in (None, "text") else "text") as track:
+    with progress_before_text(options.format) as track:
         found = findings_for(
             options, [*map(Path, options.paths)], files, Checker(files, track, everything, options.only)
         )

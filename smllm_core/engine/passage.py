@@ -38,7 +38,7 @@ class Passage:
     def _follow(self, transition: Transition) -> None:
         if transition.target_unsure:
             raise self._no_state(UNKNOWN)
-        if transition.actions and transition.sets_ref:
+        if transition.sets_ref:
             self._check_ref()
         self._happen(Took(transition))
         source, target, leaves = transition.source, transition.destination, transition.leaves
@@ -52,7 +52,7 @@ class Passage:
             self.enter(target, source)
 
     def exit(self, target: str | None = None) -> None:
-        if (state := self.machine.states.get(self.instance.state)) and (state.exit or self.machine.shared):
+        if state := self.machine.states.get(self.instance.state):
             self._run(exit_lists(self.machine, state), state.name, target)
 
     def enter(self, target: str, source: str | None) -> None:

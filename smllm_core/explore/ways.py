@@ -27,6 +27,10 @@ class Way(NamedTuple):
     def steps(self) -> list[Step]:
         return [turn.step for turn in self.turns]
 
+    @property
+    def course(self) -> list[Course]:
+        return [moment for turn in self.turns for moment in turn.reply.trace.course]
+
 
 class NoValue(Exception):
     """No value could be made up for a param. Runs that hold `moment` need one."""
@@ -37,9 +41,9 @@ class NoValue(Exception):
         self.lack = f"the param {param} of {moment.event}{where}, and no value for it could be made up"
 
 
-def played(machine: Machine, moves: Sequence[Move], saved: Instance | None = None) -> Way | None:
+def played(machine: Machine, moves: Sequence[Move]) -> Way | None:
     """None when the engine does not do as the moves say, as when they give one instance two refs."""
-    return played_as(machine, steps_for(machine, moves, saved), moves, saved)
+    return played_as(machine, steps_for(machine, moves, None), moves, None)
 
 
 def played_as(machine: Machine, steps: Sequence[Step], moves: Sequence[Move], saved: Instance | None) -> Way | None:

@@ -42,9 +42,9 @@ def follow_up(moves: Moves, machines: Iterable[Machine], configs: Iterable[Sourc
     moves = {**moves, **further}
     found = {machine.source: list(_in_machine(machine, moves)) for machine in machines}
     found |= {config: list(_in_config(config, moves)) for config in configs}
-    in_schemas: dict[Path, list[Edit]] = {}  # Machines may share a schema file.
+    sources: dict[Path, Source] = {}  # Machines may share a schema file, each with its own reading of it.
     for source, edit in (each for machine in machines for each in _in_schemas(machine, moves)):
-        in_schemas.setdefault(source.path, found.setdefault(source, [])).append(edit)
+        found.setdefault(sources.setdefault(source.path, source), []).append(edit)
     return FollowUp({source: sorted(set(each)) for source, each in found.items() if each}, further)
 
 
@@ -98,14 +98,14 @@ def _in_schemas(machine: Machine, moves: Moves) -> Iterator[tuple[Source, Edit]]
     for _, param in machine.params():
         if param.schema and isinstance(schema := machine.schema(param), Schema):
             for document, pointer, reference in schema.references_by_path():
-                source, (old, hash, fragment) = document.source or machine.source, reference.partition("#")
+                source, old = document.source or machine.source, reference.partition("#")[0]
                 if not (new := _new_path(old, source.path, moves)):
                     continue
+                moved = new + reference.removeprefix(old)
                 if document.source:
-                    yield source, Edit(locate(source.text, pointer), compact(new + hash + fragment))
+                    yield source, Edit(locate(source.text, pointer), compact(moved))
                 else:
-                    written = _rewritten(place_at(param.schema, pointer), new + hash + fragment)
-                    yield from ((source, edit) for edit in written)
+                    yield from ((source, edit) for edit in _rewritten(place_at(param.schema, pointer), moved))
 
 
 def _name_prompt(state: State, path: str) -> Edits:

@@ -6,6 +6,7 @@ An optional field is None when it is absent, and also when it could not be read:
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Literal
@@ -58,6 +59,11 @@ class Command:
     def line(self) -> str:
         """Its `run` for people: a list joined by spaces, white space collapsed, and line breaks marked."""
         return on_one_line(" ".join(text.value for text in self.texts()))
+
+    @property
+    def as_script(self) -> str:
+        """Its `run` as a shell would have to be given it."""
+        return self.script.value if self.script else shlex.join(text.value for text in self.texts())
 
     @property
     def words(self) -> str:

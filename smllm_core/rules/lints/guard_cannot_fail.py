@@ -1,5 +1,4 @@
 import re
-import shlex
 from collections.abc import Iterator
 
 from smllm_core.base.wording import quoted
@@ -50,8 +49,7 @@ def check(machine: Machine) -> Iterator[Finding]:
 
 def _listing(command: Command) -> Iterator[Finding]:
     """A list runs without a shell, so only its program can hide a failure."""
-    line = shlex.join(text.value for text in command.texts())
-    if (mask := hidden_failure(scan(line))) and mask.kind == "listing":
+    if (mask := hidden_failure(scan(command.as_script))) and mask.kind == "listing":
         problem = f"{quoted(command.line)} succeeds whatever it finds, so that never makes the guard fail"
         yield command.at.warning(RULE, f"{problem}; {mask.remedy}", command.texts()[0].token)
 
