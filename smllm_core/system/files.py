@@ -129,12 +129,6 @@ def text_at(path: Path, files: Files) -> Source | Unreadable:
     return from_text(path, buffer) if isinstance(buffer, str) else from_bytes(path, buffer)
 
 
-def _text_in(where: tuple[Path, str], files: Files) -> Source | Unreadable:
-    """Joining the path takes longer than looking its text up."""
-    folder, relative = where
-    return files.read(folder / relative)
-
-
 def buffer_at(path: Path, files: Files) -> str | bytes | None:
     return files.buffers.get(path)
 
@@ -188,7 +182,7 @@ class Folder(NamedTuple):
     path: Path
 
     def read(self, relative: str) -> Source | Unreadable:
-        return self.files.derived(_text_in, (self.path, relative))
+        return self.files.read(self.path / relative)
 
     def read_prompt(self, relative: str) -> Source | Unreadable:
         """The path goes to the system as it is written. Outside Windows, `gone/../p.md` needs the folder `gone`."""
@@ -280,7 +274,8 @@ def _read(path: Path) -> Source | Unreadable:
         if not stat.S_ISREG(status.st_mode):
             return Unreadable("is a pipe or a device; name a regular file")
         size = min(status.st_size or MAX_BYTES, MAX_BYTES)  # The files of /proc claim to be empty.
-        return from_bytes(path, _first_bytes(path, size + 1))
+        with path.open("rb") as file:
+            return from_bytes(path, file.read(size + 1))
     except FileNotFoundError:
         return MISSING
     except NotADirectoryError:
@@ -290,14 +285,3 @@ def _read(path: Path) -> Source | Unreadable:
         return Unreadable(f"cannot be opened ({cause})", cause=cause)
     except ValueError:
         return Unreadable("has a character in its name that no path can hold; correct the path")
-
-
-def _first_bytes(path: Path, count: int) -> bytes:
-    """A file object takes twice the system calls, and an editor reads each file of a machine again at each edit."""
-    file, data = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), b""
-    try:
-        while len(data) < count and (more := os.read(file, count - len(data))):
-            data += more
-    finally:
-        os.close(file)
-    return data
